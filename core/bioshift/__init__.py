@@ -1,0 +1,1 @@
+"""What transfers between biomedical corpora, why, and which differences are significant."""

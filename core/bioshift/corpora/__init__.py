@@ -1,0 +1,1 @@
+"""Corpora: the data model, one reader a format, the catalogue and the health check."""

@@ -1,0 +1,1 @@
+"""Corpus to examples, and predictions to scores, for each task."""

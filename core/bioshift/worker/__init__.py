@@ -1,0 +1,1 @@
+"""Carries out jobs, here or on a cluster, and writes their results to the store."""

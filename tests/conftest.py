@@ -1,0 +1,27 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
+settings.load_profile("seeded")
+
+REAL_CORPORA = Path(
+    os.environ.pop("BIOSHIFT_CORPORA", Path(__file__).parents[2] / "shared" / "corpora")
+).absolute()
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path, monkeypatch):
+    """Every test has a workspace of its own."""
+    monkeypatch.setenv("BIOSHIFT_HOME", str(tmp_path / "workspace"))
+    return tmp_path / "workspace"
+
+
+@pytest.fixture
+def real_corpora(monkeypatch):
+    if not REAL_CORPORA.is_dir():
+        pytest.skip("set BIOSHIFT_CORPORA to a folder of corpus archives")
+    monkeypatch.setenv("BIOSHIFT_CORPORA", str(REAL_CORPORA))
+    return REAL_CORPORA
