@@ -4,6 +4,7 @@ import sys
 
 import typer
 
+from bioshift.commands.serve import serve
 from bioshift.errors import UserError
 
 app = typer.Typer(
@@ -11,6 +12,13 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,  # their local variables would print corpus text
 )
+app.command()(serve)
+
+
+@app.callback(invoke_without_command=True)
+def serve_by_default(context: typer.Context) -> None:
+    if context.invoked_subcommand is None:
+        serve()
 
 
 def main() -> None:

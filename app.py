@@ -1,0 +1,40 @@
+"""The dashboard's navigation. Start it with `bioshift serve`."""
+
+from pathlib import Path
+
+import streamlit as st
+from starlette.middleware import Middleware
+
+from bioshift.access import TokenGuard
+from bioshift.ui import shell
+from bioshift.ui.text import show_user_error, user_errors
+
+# file in pages/: (title, Material icon)
+PAGES = {
+    "overview": ("Overview", "home"),
+    "corpora": ("Corpora", "library_books"),
+    "studies": ("Studies", "science"),
+    "transfer": ("Transfer", "grid_on"),
+    "shift": ("Domain shift", "scatter_plot"),
+    "compare": ("Compare models", "leaderboard"),
+    "errors": ("Errors", "troubleshoot"),
+    "try_it": ("Try it", "edit_note"),
+}
+
+
+def main() -> None:
+    shell.dress()
+    page = st.navigation(
+        [
+            st.Page(path, title=title, icon=f":material/{icon}:")
+            for name, (title, icon) in PAGES.items()
+            if (path := Path(__file__).parent / "pages" / f"{name}.py").exists()
+        ]
+    )
+    shell.sidebar()
+    with user_errors():
+        page.run()
+
+
+# With a callable, a deep link goes through main() even on a server that has just started.
+app = st.App(main, middleware=[Middleware(TokenGuard)], on_script_error=show_user_error)
