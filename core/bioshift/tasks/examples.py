@@ -1,0 +1,120 @@
+"""What models read: rows that point into the words of a corpus."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import lru_cache
+
+import numpy as np
+import pandas as pd
+
+from bioshift.corpora import library, overlap
+from bioshift.corpora.model import Corpus
+from bioshift.tasks import entities, parts, relations
+from bioshift.tasks.parts import Part
+from bioshift.tasks.words import Words
+
+TASKS = ("relations", "entities")
+
+
+@dataclass(frozen=True, eq=False)
+class Examples:
+    table: pd.DataFrame  # candidate pairs, or sentences; `source` numbers the corpora of a pool
+    words: Words
+    spans: pd.DataFrame | None = None  # for entities: the gold spans of those sentences
+    types: tuple[tuple[str, ...], ...] = ()  # for entities: the types that each source annotates
+
+    def __len__(self) -> int:
+        return len(self.table)
+
+    def take(self, rows: np.ndarray) -> "Examples":
+        table = self.table.iloc[rows].reset_index(drop=True)
+        if self.spans is None:
+            return replace(self, table=table)
+        kept = self.spans.sentence_first.isin(table["first"])
+        return replace(self, table=table, spans=self.spans[kept].reset_index(drop=True))
+
+
+def of_corpus(
+    task: str, corpus: Corpus, rule: str = "sentence", all_related: bool = False
+) -> Examples:
+    words = Words.of([document.text for document in corpus.documents])
+    if task == "relations":
+        pairs = relations.candidates(corpus, rule, all_related, words)
+        return Examples(pairs.assign(source=0), words)
+    table, spans = entities.sentences(corpus, words), entities.gold_spans(corpus, words)
+    home = np.searchsorted(table["first"], spans["first"], "right") - 1
+    spans["sentence_first"] = table["first"].to_numpy()[home.clip(0)]
+    return Examples(table.assign(source=0), words, spans, (corpus.info.schema.entity_types,))
+
+
+@lru_cache(maxsize=12)
+def _of_stored_corpus(task: str, corpus_id: str, rule: str, all_related: bool) -> Examples:
+    return of_corpus(task, library.load(corpus_id), rule, all_related)
+
+
+def of_part(
+    task: str, part: Part, documents: np.ndarray | None = None
+) -> tuple[Examples, np.ndarray]:
+    """The part's examples, and its documents, which include those that give no example."""
+    whole = _of_stored_corpus(task, part.corpus, part.rule, part.all_related)
+    documents = parts.documents(part) if documents is None else documents
+    owner = whole.table.document.to_numpy()
+    generator = np.random.default_rng(part.seed)
+    if part.max_examples and part.whole_documents:
+        order = generator.permutation(documents)
+        sizes = np.bincount(owner, minlength=len(whole.words.document_starts))[order]
+        documents = np.sort(order[np.cumsum(sizes) - sizes < part.max_examples])
+    wanted = np.isin(owner, documents)
+    if part.by_sentence:
+        splits = parts.fold_splits(np.arange(len(whole)), part.folds, part.fold)
+        wanted &= np.isin(splits, part.splits)
+    rows = np.flatnonzero(wanted)
+    if part.max_examples and not part.whole_documents:
+        rows = np.sort(generator.permutation(rows)[: part.max_examples])
+    return _renamed(whole.take(rows), dict(part.renamed)), documents
+
+
+def _renamed(examples: Examples, shared: dict[str, str]) -> Examples:
+    if not shared or examples.spans is None:
+        return examples
+    spans = examples.spans.assign(type=examples.spans["type"].map(shared)).dropna()
+    return replace(examples, spans=spans, types=(tuple(sorted(set(shared.values()))),))
+
+
+def pooled(task: str, sources: Sequence[Part]) -> Examples:
+    """The examples of several parts. A document that two of them hold counts once."""
+    if len(sources) == 1:
+        return of_part(task, sources[0])[0]
+    seen: set[object] = set()
+    pool = []
+    for part in sources:
+        keys = overlap.corpus_keys(part.corpus)
+        fresh = [index for index in parts.documents(part) if seen.isdisjoint(keys[index])]
+        seen.update(key for index in fresh for key in keys[index])
+        pool.append(of_part(task, part, np.array(fresh, np.int64))[0])
+    return concatenate(pool)
+
+
+def concatenate(pool: Sequence[Examples]) -> Examples:
+    """Examples to train on together. Their offsets and document numbers stay their sources'."""
+    vocabulary: list[str] = []
+    codes, tables, spans = [], [], []
+    for source, examples in enumerate(pool):
+        words_before = sum(map(len, codes))
+        tables.append(_shifted(examples.table, words_before).assign(source=source))
+        if examples.spans is not None:
+            spans.append(_shifted(examples.spans, words_before))
+        codes.append(examples.words.codes + len(vocabulary))
+        vocabulary += examples.words.vocabulary
+    nowhere = np.zeros(0, np.int64)
+    return Examples(
+        pd.concat(tables, ignore_index=True),
+        Words(vocabulary, np.concatenate(codes), nowhere, nowhere, nowhere),
+        pd.concat(spans, ignore_index=True) if spans else None,
+        tuple(types for examples in pool for types in examples.types),
+    )
+
+
+def _shifted(table: pd.DataFrame, words: int) -> pd.DataFrame:
+    columns = [name for name in table.columns if name.endswith(("first", "stop"))]
+    return table.assign(**{name: table[name] + words for name in columns})

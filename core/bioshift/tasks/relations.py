@@ -1,0 +1,174 @@
+"""Corpus -> candidate pairs of mentions, each related or not."""
+
+from collections.abc import Callable, Iterator
+from itertools import combinations, product
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from bioshift.corpora.model import Corpus, Document, Schema
+from bioshift.tasks.words import Words
+
+GU_WORDS, GU_SENTENCES = 10, 3
+XU_CHARACTERS, XU_MENTIONS = 1000, 3
+
+
+class Placed(NamedTuple):
+    """A mention and its place. Sorting puts mentions in reading order, outer before inner."""
+
+    start: int
+    order: int
+    end: int
+    mention: int
+    type: str
+    sentence: int
+    first: int
+    stop: int
+
+
+Pair = tuple[Placed, Placed]
+Allows = Callable[[Placed, Placed], bool]
+RelationKey = frozenset[int] | frozenset[str]  # two mentions, or two concepts
+
+
+def in_one_sentence(document: Document, mentions: list[Placed], allows: Allows) -> Iterator[Pair]:
+    by_sentence: dict[int, list[Placed]] = {}
+    for mention in mentions:
+        by_sentence.setdefault(mention.sentence, []).append(mention)
+    for together in by_sentence.values():
+        yield from (pair for pair in combinations(together, 2) if allows(*pair))
+
+
+def by_gu(document: Document, mentions: list[Placed], allows: Allows) -> Iterator[Pair]:
+    """The nearest mentions of two entities in each sentence, if they are near. Two entities that
+    never share a sentence give their nearest mentions in the document."""
+    entity = {
+        m.mention: document.mentions[m.mention].concepts or document.text[m.start : m.end].lower()
+        for m in mentions
+    }
+    nearby = _neighbours(mentions, lambda a, b, _: b.sentence - a.sentence <= GU_SENTENCES)
+    within: dict[object, Pair] = {}
+    across: dict[object, Pair] = {}
+    share_a_sentence = set()
+    for a, b in sorted((p for p in nearby if allows(*p)), key=lambda p: p[1].first - p[0].stop):
+        entities = frozenset((entity[a.mention], entity[b.mention]))
+        if a.sentence != b.sentence:
+            across.setdefault(entities, (a, b))
+            continue
+        share_a_sentence.add(entities)
+        if b.first - a.stop < GU_WORDS:
+            within.setdefault((entities, a.sentence), (a, b))
+    yield from within.values()
+    yield from (pair for entities, pair in across.items() if entities not in share_a_sentence)
+
+
+def by_xu(document: Document, mentions: list[Placed], allows: Allows) -> Iterator[Pair]:
+    def near(a: Placed, b: Placed, between: int) -> bool:
+        return b.start - a.end < XU_CHARACTERS and between <= XU_MENTIONS
+
+    return (pair for pair in _neighbours(mentions, near) if allows(*pair))
+
+
+def _neighbours(
+    mentions: list[Placed], near: Callable[[Placed, Placed, int], bool]
+) -> Iterator[Pair]:
+    for i, a in enumerate(mentions):
+        for j in range(i + 1, len(mentions)):
+            if not near(a, mentions[j], j - i - 1):
+                break
+            yield a, mentions[j]
+
+
+RULES = {"sentence": in_one_sentence, "gu": by_gu, "xu": by_xu}
+
+
+def annotated(document: Document, schema: Schema) -> set[RelationKey]:
+    """The document's studied relations, whether or not any rule reaches them."""
+    return {
+        frozenset((relation.head, relation.tail))
+        for relations in (document.relations, document.concept_relations)
+        for relation in relations
+        if relation.type in schema.relation_types
+    }
+
+
+def concept_pairs(document: Document, head: int, tail: int) -> set[RelationKey]:
+    concepts = document.mentions[head].concepts, document.mentions[tail].concepts
+    return set(map(frozenset, product(*concepts)))
+
+
+def claimed(document: Document, head: int, tail: int) -> set[RelationKey]:
+    """The relations that calling two mentions related asserts, in the form of `annotated`."""
+    return {frozenset((head, tail)), *concept_pairs(document, head, tail)}
+
+
+def candidates(
+    corpus: Corpus, rule: str = "sentence", all_related: bool = False, words: Words | None = None
+) -> pd.DataFrame:
+    """One row a pair, the earlier mention as its head.
+
+    `start` and `end` are characters; `first` and `stop` are words of the corpus. Without a prefix
+    they enclose the pair's sentences. `distance` counts the words between the mentions, `between`
+    the mentions. With `all_related`, as in the paper, the rule limits only the unrelated pairs.
+    """
+    schema = corpus.info.schema
+    words = words or Words.of([document.text for document in corpus.documents])
+    pairs = {*schema.pairs, *((b, a) for a, b in schema.pairs)}
+    pairable = {a for a, _ in pairs}
+    rows = []
+    for index, document in enumerate(corpus.documents):
+        placed = _place(document, index, schema, words)
+        mentions = sorted(m for m in placed if m.type in pairable)
+        related = annotated(document, schema)
+        found = set(RULES[rule](document, mentions, lambda a, b: (a.type, b.type) in pairs))
+        if all_related:
+            for relation in document.relations:
+                if relation.type in schema.relation_types and relation.head != relation.tail:
+                    a, b = sorted((placed[relation.head], placed[relation.tail]))
+                    found.add((a, b))
+        rank = {m.mention: i for i, m in enumerate(sorted(placed))}
+        for a, b in sorted(found):
+            start, end = document.sentences[a.sentence][0], document.sentences[b.sentence][1]
+            window = min(start, a.start), max(end, a.end, b.end)
+            gold = not related.isdisjoint(claimed(document, a.mention, b.mention))
+            between = rank[b.mention] - rank[a.mention] - 1
+            rows.append((index, a.sentence, *window, *_columns(a), *_columns(b), between, gold))
+    mention_columns = ["", "_type", "_start", "_end", "_first", "_stop"]
+    columns = ["document", "sentence", "start", "end"]
+    columns += [role + name for role in ("head", "tail") for name in mention_columns]
+    columns += ["between", "gold"]
+    table = pd.DataFrame(rows, columns=columns)
+    table = table.astype({name: "str" if name.endswith("_type") else "int64" for name in columns})
+    table["first"], table["stop"] = words.locate(table.document, table.start, table.end)
+    table["distance"] = (table.tail_first - table.head_stop).clip(lower=0)
+    return table
+
+
+def _columns(m: Placed) -> tuple[int, str, int, int, int, int]:
+    return m.mention, m.type, m.start, m.end, m.first, m.stop
+
+
+def _place(document: Document, index: int, schema: Schema, words: Words) -> list[Placed]:
+    starts = [mention.start for mention in document.mentions]
+    first, stop = words.locate(index, starts, [mention.end for mention in document.mentions])
+    sentence = np.searchsorted([start for start, _ in document.sentences], starts, "right") - 1
+    places = zip(sentence.clip(0).tolist(), first.tolist(), stop.tolist(), strict=True)
+    return [
+        Placed(m.start, -m.end, m.end, i, schema.studied_type(m) or m.type, *place)
+        for i, (m, place) in enumerate(zip(document.mentions, places, strict=True))
+    ]
+
+
+class Coverage(NamedTuple):
+    annotated: int
+    left_out: int  # annotated relations that no candidate stands for
+
+
+def coverage(corpus: Corpus, pairs: pd.DataFrame) -> Coverage:
+    """How many of the corpus's annotated relations its candidate `pairs` leave out."""
+    missing = [annotated(document, corpus.info.schema) for document in corpus.documents]
+    total = sum(map(len, missing))
+    for index, head, tail in pairs.loc[pairs.gold == 1, ["document", "head", "tail"]].to_numpy():
+        missing[index] -= claimed(corpus.documents[index], int(head), int(tail))
+    return Coverage(total, sum(map(len, missing)))
