@@ -11,6 +11,7 @@ from collections.abc import Iterable
 from typing import Any
 
 import plotly.graph_objects as go
+from plotly.colors import make_colorscale
 
 ACCENT = "#1f8a9e"  # the thing to look at
 CONTRAST = "#d55e00"  # what it is set against; errors
@@ -33,12 +34,15 @@ _AXIS = {"automargin": True, "gridcolor": "#e8edf0", "zeroline": False, "title":
 
 TEMPLATE: dict[str, Any] = {
     "layout": {
-        "font": {"family": "Source Sans, Helvetica, Arial, sans-serif", "color": "#1c2730"},
+        "font": {"family": "Helvetica, Arial, sans-serif", "color": "#1c2730"},
         "paper_bgcolor": "white",
         "plot_bgcolor": "white",
         "colorway": PALETTE,
-        "colorscale": {"sequential": SEQUENTIAL, "diverging": DIVERGING},
-        "margin": {"l": 10, "r": 10, "t": 36, "b": 10},
+        "colorscale": {
+            "sequential": make_colorscale(SEQUENTIAL),
+            "diverging": make_colorscale(DIVERGING),
+        },
+        "margin": {"l": 10, "r": 10, "t": 36, "b": 10, "pad": 6},
         "xaxis": _AXIS | {"showgrid": False},
         "yaxis": _AXIS,
         "legend": {"orientation": "h", "x": 0, "y": 1.02, "yanchor": "bottom"},

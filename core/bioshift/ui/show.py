@@ -48,7 +48,7 @@ def show_table(
         column: st.column_config.NumberColumn(format=pattern)
         for column, pattern in tables.number_formats(table, formats).items()
     } | options.pop("column_config", {})
-    options = {"hide_index": True, "placeholder": "–", "key": f"table:{name}"} | options
+    options = {"hide_index": True, "placeholder": "–", "key": f"table:{name}", **options}
     files: dict[str, Any] = {
         "CSV": ("csv", lambda: tables.to_csv(table)),
         "LaTeX": ("tex", lambda: tables.to_latex(table, formats)),

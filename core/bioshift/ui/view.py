@@ -46,7 +46,7 @@ def choice(
     if buttons:
         labels = {name: plain(text) for name, text in labels.items()}
         widget_options["required"] = True
-    widget: Callable[..., Any] = st.segmented_control if buttons else st.selectbox
+    widget: Any = st.segmented_control if buttons else st.selectbox
     widget(label, list(by_name), format_func=labels.get, **_bound(key, name), **widget_options)
     return by_name[str(name)]
 
