@@ -1,0 +1,5 @@
+"""Launch a study, and follow it."""
+
+import streamlit as st
+
+st.title("Studies")
