@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from bioshift.corpora import library, overlap
-from bioshift.corpora.model import Corpus
+from bioshift.corpora.model import Corpus, Schema
 from bioshift.tasks import entities, parts, relations
 from bioshift.tasks.parts import Part
 from bioshift.tasks.words import Words
@@ -48,15 +48,22 @@ def of_corpus(
 
 
 @lru_cache(maxsize=12)
-def _of_stored_corpus(task: str, corpus_id: str, rule: str, all_related: bool) -> Examples:
-    return of_corpus(task, library.load(corpus_id), rule, all_related)
+def _of_stored_corpus(
+    task: str, corpus_id: str, rule: str, all_related: bool, unmerged: bool
+) -> Examples:
+    corpus = library.load(corpus_id)
+    if unmerged:
+        studied = corpus.info.schema.studied_type
+        own = {m.type for document in corpus.documents for m in document.mentions if studied(m)}
+        corpus = replace(corpus, info=replace(corpus.info, schema=Schema(tuple(sorted(own)))))
+    return of_corpus(task, corpus, rule, all_related)
 
 
 def of_part(
     task: str, part: Part, documents: np.ndarray | None = None
 ) -> tuple[Examples, np.ndarray]:
     """The part's examples, and its documents, which include those that give no example."""
-    whole = _of_stored_corpus(task, part.corpus, part.rule, part.all_related)
+    whole = _of_stored_corpus(task, part.corpus, part.rule, part.all_related, part.unmerged)
     documents = parts.documents(part) if documents is None else documents
     owner = whole.table.document.to_numpy()
     generator = np.random.default_rng(part.seed)

@@ -23,6 +23,7 @@ class Part:
     by_sentence: bool = False  # folds shuffle sentences, as the entity paper's do
     rule: str = "sentence"
     all_related: bool = False  # the rule limits only unrelated pairs, as in the relations paper
+    unmerged: bool = False  # entity types are the files' own, not the schema's merged ones
     renamed: tuple[tuple[str, str], ...] = ()  # own type -> shared type; others are left out
     max_documents: int | None = None
     max_examples: int | None = None

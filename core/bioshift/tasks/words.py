@@ -34,7 +34,9 @@ class Words:
         ends = np.cumsum(np.fromiter(map(len, seen), np.int64)[codes])
         sizes = np.array([len(text) + 1 for text in texts], np.int64)
         return cls(
-            vocabulary=[w if w == spaced else f" {w}" for w, spaced in zip(bare, seen, strict=True)],
+            vocabulary=[
+                w if w == spaced else f" {w}" for w, spaced in zip(bare, seen, strict=True)
+            ],
             codes=codes,
             starts=ends - np.fromiter(map(len, bare), np.int64)[codes],
             ends=ends,

@@ -1,0 +1,82 @@
+"""What a user asks for: the same on the page, on the command line and in a study file."""
+
+import math
+import tomllib
+from dataclasses import dataclass, fields
+from pathlib import Path
+
+import msgspec
+import tomli_w
+
+from bioshift.errors import UserError
+
+CHOICES = {
+    "kind": ("transfer", "crossval"),
+    "task": ("relations", "entities"),
+    "protocol": ("sound", "paper"),
+    "recipe": ("standard", "fast", "transfer"),
+    "rule": ("sentence", "gu", "xu"),
+    "score_on": ("test", "dev"),
+}
+LEAST = {"seeds": 1, "folds": 2, "epochs": 1, "batch_size": 1, "max_train": 1, "max_test": 1}
+MOST = {"seeds": 100, "folds": 100}
+
+
+@dataclass(frozen=True)
+class Design:
+    """A setting that is None takes the default that suits each model and the protocol."""
+
+    kind: str = "transfer"
+    task: str = "relations"
+    corpora: tuple[str, ...] = ()
+    models: tuple[str, ...] = ()  # `model+recipe` gives one model a recipe of its own
+    name: str = ""
+    seeds: int = 1
+    folds: int = 5
+    pooled: bool = False
+    protocol: str = "sound"
+    recipe: str = "standard"
+    rule: str | None = None
+    score_on: str = "test"
+    epochs: int | None = None
+    lr: float | None = None
+    batch_size: int | None = None
+    max_train: int | None = None  # examples from each source corpus
+    max_test: int | None = None  # examples from each target, rounded up to whole documents
+    vectors: str | None = None  # for lstm-ca and cnn-a: an encoder, or a word2vec file
+
+    def check(self) -> None:
+        for name, choices in CHOICES.items():
+            if (value := getattr(self, name)) not in (None, *choices):
+                raise UserError(f"{name} cannot be {value!r}. Choose from {', '.join(choices)}.")
+        for name, least in LEAST.items():
+            if (value := getattr(self, name)) is not None and value < least:
+                raise UserError(f"{name} must be at least {least}, not {value}.")
+        for name, most in MOST.items():
+            if (value := getattr(self, name)) > most:
+                raise UserError(f"{name} can be at most {most}, not {value}.")
+        if self.lr is not None and not 0 < self.lr < math.inf:
+            raise UserError(f"lr must be above 0, not {self.lr}.")
+        if not self.corpora:
+            raise UserError("Choose at least one corpus. `bioshift corpus list` names them.")
+        if self.pooled and (self.kind != "transfer" or len(set(self.corpora)) < 2):
+            raise UserError("Pooling needs a transfer study of at least two corpora.")
+        if self.kind == "crossval" and self.score_on == "dev":
+            raise UserError("Cross-validation scores each fold's own test part. Drop score_on.")
+
+    def to_toml(self) -> str:
+        return tomli_w.dumps({key: value for key, value in vars(self).items() if value is not None})
+
+
+def read_design(path: Path) -> Design:
+    from charset_normalizer import from_bytes
+
+    try:
+        written = tomllib.loads(str(from_bytes(path.read_bytes()).best()))
+        settings = {key.lower().replace("-", "_"): value for key, value in written.items()}
+        known = [field.name for field in fields(Design)]
+        if unknown := sorted(set(settings) - set(known)):
+            raise ValueError(f"{unknown[0]!r} is not one of the settings ({', '.join(known)})")
+        return msgspec.convert(settings, Design, strict=False)
+    except (OSError, ValueError) as error:
+        raise UserError(f"Cannot read the study file {path}: {error}.") from error

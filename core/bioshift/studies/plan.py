@@ -1,0 +1,153 @@
+"""Design -> study: every run and cell, with an id from its content."""
+
+import time
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import product
+from typing import NamedTuple
+
+import msgspec
+
+from bioshift import workspace
+from bioshift.corpora import library
+from bioshift.corpora.model import CorpusInfo
+from bioshift.errors import UserError
+from bioshift.studies import catalogue, checkpoints
+from bioshift.studies.design import CHOICES, Design
+from bioshift.studies.study import POOL, Cell, Run, Study, evaluation_id
+from bioshift.studies.type_mapping import shared_types
+from bioshift.tasks.parts import Part
+
+
+class Slot(NamedTuple):
+    """What every model of a study trains on once, and is then scored on."""
+
+    source: str
+    sources: tuple[Part, ...]
+    targets: dict[str, Part]
+    fold: int | None = None
+
+
+def plan(design: Design) -> Study:
+    """Imports catalogue corpora and pins model revisions. Stores no study and trains nothing."""
+    design.check()
+    design = replace(
+        design,
+        corpora=tuple(dict.fromkeys(design.corpora)),
+        models=tuple(dict.fromkeys(design.models)) or (catalogue.default_encoder(),),
+    )
+    models = {name: _untrained(name, design) for name in design.models}
+    baseline = catalogue.BASELINES[design.task]
+    if all(run.architecture != baseline for run in models.values()):
+        models = {baseline: _untrained(baseline, design)} | models
+    corpora = {name: _usable(name, design) for name in design.corpora}
+    slots = list((_transfer if design.kind == "transfer" else _crossval)(design, corpora))
+    runs, cells = {}, []
+    for seed, (model, untrained), slot in product(range(design.seeds), models.items(), slots):
+        sources = tuple(
+            replace(part, max_examples=design.max_train, seed=seed if design.max_train else 0)
+            for part in slot.sources
+        )
+        run = replace(untrained, sources=sources, seed=seed)
+        runs[run.id] = run
+        added = model not in design.models
+        for target, part in slot.targets.items():
+            ids = run.id, evaluation_id(run, part)
+            cells.append(Cell(model, slot.source, target, seed, slot.fold, added, *ids, part))
+    content = [msgspec.to_builtins(design), [cell.evaluation for cell in cells]]
+    study_id = f"{design.task}-{design.kind}-{workspace.digest(content)[:8]}"
+    return Study(study_id, design, corpora, runs, cells, time.time())
+
+
+def split_recipe(model: str, default: str = "standard") -> tuple[str, str]:
+    name, _, recipe = model.rpartition("+")
+    return (name, recipe) if name and recipe in CHOICES["recipe"] else (model, default)
+
+
+def _untrained(model: str, design: Design) -> Run:
+    name, recipe = split_recipe(model, design.recipe)
+    architecture = name.lower() if name.lower() in catalogue.ARCHITECTURES else "encoder"
+    kind = catalogue.ARCHITECTURES[architecture]
+    if design.task not in kind.tasks:
+        raise UserError(
+            f"{name} is a model for {kind.tasks[0]}, not {design.task}. "
+            f"Choose from {', '.join(catalogue.names(design.task))}, a Hub id or a folder."
+        )
+    if not kind.neural:
+        return Run(design.task, architecture, ())
+    vectors = design.vectors or catalogue.DEFAULT_VECTORS
+    checkpoint = checkpoints.resolve(name if architecture == "encoder" else vectors)
+    if architecture == "encoder" and not checkpoint.width:
+        raise UserError(f"{name} is a file. Name the folder that holds the encoder.")
+    usual = catalogue.default_settings(architecture, design.task, design.protocol, checkpoint.width)
+    return Run(
+        design.task,
+        architecture,
+        sources=(),
+        protocol=design.protocol,
+        recipe=recipe,
+        checkpoint=checkpoint,
+        epochs=design.epochs or (None if design.kind == "crossval" else usual.epochs),
+        lr=design.lr or usual.lr,
+        batch_size=design.batch_size or usual.batch_size,
+    )
+
+
+def _usable(name: str, design: Design) -> CorpusInfo:
+    corpus = library.info(name)
+    if design.task == "relations" and not (corpus.schema.pairs and corpus.schema.relation_types):
+        raise UserError(f"{name} has no relations to study. Use it with the entities task.")
+    if not corpus.schema.entity_types:
+        raise UserError(f"{name} has no entity types to study. Edit its schema.")
+    splits = ("train", design.score_on) if design.kind == "transfer" else ()
+    if missing := [split for split in splits if not corpus.documents.get(split)]:
+        raise UserError(f"{name} is too small to have a {missing[0]} split. Add documents to it.")
+    if design.pooled and name == POOL:
+        raise UserError(f"{POOL!r} names the pooled source. Import the corpus under another name.")
+    return corpus
+
+
+def _part(design: Design, corpus: CorpusInfo, splits: tuple[str, ...]) -> Part:
+    paper = design.protocol == "paper"
+    part = Part(corpus.id, splits)
+    if design.task == "entities":
+        return replace(part, unmerged=paper and design.kind == "crossval" and "ncbi" in corpus.name)
+    papers_rule = "xu" if corpus.name == "made" else "gu"
+    return replace(
+        part, rule=design.rule or (papers_rule if paper else part.rule), all_related=paper
+    )
+
+
+def _scored(design: Design, part: Part) -> Part:
+    return replace(part, max_examples=design.max_test, whole_documents=bool(design.max_test))
+
+
+def _transfer(design: Design, corpora: dict[str, CorpusInfo]) -> Iterator[Slot]:
+    splits = ("train", "dev") if design.score_on == "test" else ("train",)
+    sources = {name: _part(design, corpus, splits) for name, corpus in corpora.items()}
+    targets = {
+        name: _scored(design, replace(part, splits=(design.score_on,)))
+        for name, part in sources.items()
+    }
+    for name, part in sources.items():
+        yield Slot(name, (part,), targets)
+    if not design.pooled:
+        return
+    if design.task == "entities":  # a pool needs one set of tags
+        for name, part in sources.items():
+            sources[name] = replace(
+                part, renamed=tuple(sorted(shared_types(corpora[name]).items()))
+            )
+    for target, part in targets.items():
+        pool = sorted((p for name, p in sources.items() if name != target), key=lambda p: p.corpus)
+        yield Slot(POOL, tuple(pool), {target: part})
+
+
+def _crossval(design: Design, corpora: dict[str, CorpusInfo]) -> Iterator[Slot]:
+    by_sentence = design.protocol == "paper" and design.task == "entities"
+    for (name, corpus), fold in product(corpora.items(), range(design.folds)):
+        source = _part(design, corpus, ("train", "dev"))
+        source = replace(source, folds=design.folds, fold=fold, by_sentence=by_sentence)
+        yield Slot(
+            name, (source,), {name: _scored(design, replace(source, splits=("test",)))}, fold
+        )

@@ -1,0 +1,157 @@
+"""A planned study: its runs, its cells and their ids, and how it is kept in the workspace."""
+
+from dataclasses import dataclass, field
+from functools import cached_property, lru_cache
+from pathlib import Path
+from typing import NamedTuple
+
+import msgspec
+
+from bioshift import workspace
+from bioshift.corpora.model import CorpusInfo
+from bioshift.errors import UserError
+from bioshift.studies.checkpoints import Checkpoint
+from bioshift.studies.design import Design
+from bioshift.tasks.parts import Part
+
+METHOD = 1  # raise it when the same settings would give another result
+POOL = "others"  # the source of a pooled cell
+
+
+@dataclass(frozen=True)
+class Run:
+    """Everything that decides a trained model."""
+
+    task: str
+    architecture: str
+    sources: tuple[Part, ...]
+    seed: int = 0
+    protocol: str = "sound"
+    recipe: str = "standard"
+    checkpoint: Checkpoint | None = None  # the encoder, or the word vectors
+    epochs: int | None = None  # None for a neural model: found by early stopping on dev
+    lr: float | None = None
+    batch_size: int | None = None
+
+    @cached_property
+    def id(self) -> str:
+        settings = msgspec.to_builtins(self)
+        settings["sources"] = list(map(_stated, self.sources))
+        if self.checkpoint and self.checkpoint.revision:  # a moved folder is the same model
+            settings["checkpoint"] = self.checkpoint.revision
+        return workspace.digest([METHOD, settings])
+
+    @property
+    def is_fold(self) -> bool:
+        return self.sources[0].folds > 0
+
+
+def _stated(part: Part) -> dict[str, object]:
+    """Leaves defaults out, so that a new kind of setting changes no id."""
+    return {key: value for key, value in vars(part).items() if value != getattr(Part, key, None)}
+
+
+def evaluation_id(run: Run, target: Part) -> str:
+    return workspace.digest([run.id, _stated(target)])
+
+
+@dataclass(frozen=True)
+class Cell:
+    """One run scored on one target. Models and corpora are named as the user typed them."""
+
+    model: str
+    source: str
+    target: str
+    seed: int
+    fold: int | None
+    baseline: bool  # added for comparison, not asked for
+    run: str
+    evaluation: str
+    part: Part
+
+
+class Job(NamedTuple):
+    """What a worker takes on at once: a run, and its targets by evaluation id."""
+
+    id: str
+    run: Run
+    targets: dict[str, Part]
+    label: str
+    baseline: bool
+
+
+@dataclass(frozen=True)
+class Study:
+    id: str
+    design: Design
+    corpora: dict[str, CorpusInfo]
+    runs: dict[str, Run] = field(repr=False)
+    cells: list[Cell] = field(repr=False)
+    created: float = 0.0
+
+    @property
+    def title(self) -> str:
+        design = self.design
+        kind = {"transfer": "transfer", "crossval": "cross-validation"}[design.kind]
+        task = {"relations": "Relation", "entities": "Entity"}[design.task]
+        return design.name or f"{task} {kind}: {_some(design.models)} on {_some(design.corpora)}"
+
+    @property
+    def folder(self) -> Path:
+        return workspace.folder("studies") / self.id
+
+    def jobs(self) -> list[Job]:
+        jobs: dict[str, Job] = {}
+        for cell in self.cells:
+            if cell.run not in jobs:
+                jobs[cell.run] = Job(
+                    cell.run, self.runs[cell.run], {}, self._label(cell), cell.baseline
+                )
+            jobs[cell.run].targets[cell.evaluation] = cell.part
+        return list(jobs.values())
+
+    def _label(self, cell: Cell) -> str:
+        source = f"all but {cell.target}" if cell.source == POOL else cell.source
+        fold = "" if cell.fold is None else f", fold {cell.fold + 1}"
+        seed = f", seed {cell.seed}" if self.design.seeds > 1 else ""
+        return f"{cell.model} on {source}{fold}{seed}"
+
+    def save(self) -> None:
+        self.folder.mkdir(exist_ok=True)
+        with workspace.staged(self.folder / "study.json") as draft:
+            draft.write_bytes(msgspec.json.encode(self))
+
+
+def _some(names: tuple[str, ...]) -> str:
+    return ", ".join(names) if len(names) <= 3 else f"{names[0]} and {len(names) - 1} more"
+
+
+def stored() -> list[Study]:
+    """The workspace's studies, newest first. One whose file is damaged is passed over."""
+    studies = map(_read_if_whole, workspace.folder("studies").glob("*/study.json"))
+    return sorted(filter(None, studies), key=lambda study: -study.created)
+
+
+def load(name: str) -> Study:
+    """By id, or the newest study with that name."""
+    file = workspace.folder("studies") / name / "study.json"
+    if file.parent.name == name and (study := _read_if_whole(file)):
+        return study
+    studies = stored()
+    for study in studies:
+        if name and study.design.name == name:
+            return study
+    known = ", ".join(study.id for study in studies[:5]) or "none yet"
+    raise UserError(f"There is no study {name!r} in {workspace.home()}. The latest are: {known}.")
+
+
+def _read_if_whole(file: Path) -> Study | None:
+    try:
+        return _read(file, file.stat().st_mtime_ns)
+    except (OSError, ValueError):
+        return None
+
+
+@lru_cache(maxsize=256)
+def _read(file: Path, _modified: int) -> Study:
+    return msgspec.json.decode(file.read_bytes(), type=Study)
