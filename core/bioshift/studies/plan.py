@@ -1,7 +1,7 @@
 """Design -> study: every run and cell, with an id from its content."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from itertools import product
 from typing import NamedTuple
@@ -18,6 +18,8 @@ from bioshift.studies.study import POOL, Cell, Run, Study, evaluation_id
 from bioshift.studies.type_mapping import shared_types
 from bioshift.tasks.parts import Part
 
+Resolver = Callable[[str], checkpoints.Checkpoint]
+
 
 class Slot(NamedTuple):
     """What every model of a study trains on once, and is then scored on."""
@@ -28,7 +30,7 @@ class Slot(NamedTuple):
     fold: int | None = None
 
 
-def plan(design: Design) -> Study:
+def plan(design: Design, resolve: Resolver = checkpoints.resolve) -> Study:
     """Imports catalogue corpora and pins model revisions. Stores no study and trains nothing."""
     design.check()
     design = replace(
@@ -36,10 +38,10 @@ def plan(design: Design) -> Study:
         corpora=tuple(dict.fromkeys(design.corpora)),
         models=tuple(dict.fromkeys(design.models)) or (catalogue.default_encoder(),),
     )
-    models = {name: _untrained(name, design) for name in design.models}
+    models = {name: _untrained(name, design, resolve) for name in design.models}
     baseline = catalogue.BASELINES[design.task]
     if all(run.architecture != baseline for run in models.values()):
-        models = {baseline: _untrained(baseline, design)} | models
+        models = {baseline: _untrained(baseline, design, resolve)} | models
     corpora = {name: _usable(name, design) for name in design.corpora}
     slots = list((_transfer if design.kind == "transfer" else _crossval)(design, corpora))
     runs, cells = {}, []
@@ -64,7 +66,7 @@ def split_recipe(model: str, default: str = "standard") -> tuple[str, str]:
     return (name, recipe) if name and recipe in CHOICES["recipe"] else (model, default)
 
 
-def _untrained(model: str, design: Design) -> Run:
+def _untrained(model: str, design: Design, resolve: Resolver) -> Run:
     name, recipe = split_recipe(model, design.recipe)
     architecture = name.lower() if name.lower() in catalogue.ARCHITECTURES else "encoder"
     kind = catalogue.ARCHITECTURES[architecture]
@@ -76,7 +78,7 @@ def _untrained(model: str, design: Design) -> Run:
     if not kind.neural:
         return Run(design.task, architecture, ())
     vectors = design.vectors or catalogue.DEFAULT_VECTORS
-    checkpoint = checkpoints.resolve(name if architecture == "encoder" else vectors)
+    checkpoint = resolve(name if architecture == "encoder" else vectors)
     if architecture == "encoder" and not checkpoint.width:
         raise UserError(f"{name} is a file. Name the folder that holds the encoder.")
     usual = catalogue.default_settings(architecture, design.task, design.protocol, checkpoint.width)
