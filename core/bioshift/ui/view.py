@@ -4,6 +4,7 @@ A choice also follows the user from page to page, wherever the same key offers t
 """
 
 import os
+from collections import Counter
 from collections.abc import Callable, Iterable
 from typing import Any, TypeVar
 
@@ -43,6 +44,8 @@ def choice(
     by_name = {str(option): option for option in options}
     name = next(name for name in (recall(key), str(default), *by_name) if name in by_name)
     labels = {name: format_func(option) for name, option in by_name.items()}
+    uses = Counter(labels.values())  # Streamlit tells options apart by their labels alone
+    labels |= {name: f"{text} ({name})" for name, text in labels.items() if uses[text] > 1}
     if buttons:
         labels = {name: plain(text) for name, text in labels.items()}
         widget_options["required"] = True
