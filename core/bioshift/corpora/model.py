@@ -1,5 +1,6 @@
 """The data model. Offsets are 0-based, end-exclusive code points into the document's text."""
 
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -56,6 +57,24 @@ class Schema:
     pairs: tuple[tuple[str, str], ...] = ()  # unordered type pairs that can be related, each sorted
     meaning: str = ""  # what "related" means; corpora with equal meanings annotate one relation
     merged_types: dict[str, str] = field(default_factory=dict)  # the file's type -> a studied type
+
+    @classmethod
+    def of(
+        cls,
+        entity_types: Iterable[str],
+        relation_types: Iterable[str] = (),
+        pairs: Iterable[Sequence[str]] = (),
+        meaning: str = "",
+        merged_types: dict[str, str] | None = None,
+    ) -> "Schema":
+        """A schema from lists in any order, as JSON, TOML and forms give them."""
+        return cls(
+            tuple(sorted(set(entity_types))),
+            tuple(sorted(set(relation_types))),
+            tuple(sorted({(min(pair), max(pair)) for pair in pairs})),
+            meaning,
+            dict(sorted((merged_types or {}).items())),
+        )
 
     def studied_type(self, mention: Mention) -> str | None:
         merged = self.merged_types.get(mention.type, mention.type)

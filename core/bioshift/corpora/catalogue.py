@@ -1,0 +1,43 @@
+"""The corpora that bioshift knows by name. Their entries are in catalogue.toml."""
+
+import tomllib
+from dataclasses import dataclass, field
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from bioshift.corpora.model import Schema
+
+SAMPLES = Path(__file__).with_name("samples")
+
+
+@dataclass(frozen=True)
+class Known:
+    name: str
+    title: str
+    domain: str
+    credit: str
+    licence: str
+    format: str
+    schema: Schema
+    documents: int
+    archive: str = ""  # its name in BIOSHIFT_CORPORA, where that is another corpus's
+    group_pattern: str = ""
+    synthetic: bool = False
+    obtain: str = ""  # for a gated corpus: how to get its files
+    downloads: list[dict[str, str]] = field(default_factory=list)  # address, and checksum if known
+    download_documents: int = 0  # what a download without a checksum must hold, if not `documents`
+
+
+@cache
+def catalogue() -> dict[str, Known]:
+    entries = tomllib.loads(Path(__file__).with_name("catalogue.toml").read_text(encoding="utf-8"))
+    return {name: _known(name, entry) for name, entry in entries.items()}
+
+
+def _known(name: str, entry: dict[str, Any]) -> Known:
+    declared = entry["schema"]
+    pairs = [
+        (kind, other) for kind, others in declared.get("pairs", {}).items() for other in others
+    ]
+    return Known(name, **entry | {"schema": Schema.of(**declared | {"pairs": pairs})})

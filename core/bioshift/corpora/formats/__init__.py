@@ -1,0 +1,25 @@
+"""One reader a format. `claim` picks the files that are in the format; `read` yields drafts."""
+
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+from bioshift.corpora.draft import Draft, Log
+from bioshift.corpora.files import File
+from bioshift.corpora.formats import bioc, chemprot, conll, interaction, pubtator, standoff
+
+
+class Format(NamedTuple):
+    claim: Callable[[list[File]], list[File]]
+    read: Callable[[list[File], Log], Iterator[Draft]]
+
+
+# A file goes to the first format that claims it.
+FORMATS = {
+    "brat": Format(standoff.claim, standoff.read),
+    "bioc": Format(bioc.claim, bioc.read),
+    "interaction": Format(interaction.claim, interaction.read),
+    "pubtator": Format(pubtator.claim, pubtator.read),
+    "chemprot": Format(chemprot.claim, chemprot.read),
+    "conll": Format(conll.claim, conll.read),
+    "phaedra-ade": Format(standoff.claim, standoff.read_adverse_effects),
+}

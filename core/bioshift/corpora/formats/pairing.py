@@ -1,0 +1,37 @@
+"""Match annotation files to the text files that they describe, by name."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from bioshift.corpora.draft import Log
+from bioshift.corpora.files import File
+
+
+def stem(file: File) -> str:
+    return file.path.stem.lower().removesuffix(".bioc")
+
+
+def texts_with_annotations(
+    texts: list[File], annotations: list[File], log: Log
+) -> Iterator[tuple[File, list[File]]]:
+    """Where several texts have an annotation file's name, it goes to the nearest in the tree."""
+    named = defaultdict(list)
+    for text in texts:
+        named[stem(text)].append(text)
+    own = defaultdict(list)
+    for file in annotations:
+        if candidates := named.get(stem(file)):
+            own[max(candidates, key=lambda text: _nearness(text, file))].append(file)
+        else:
+            lines = sum(bool(line.strip()) for _, line in file.lines())
+            log.problem(file.path, f"left out its {lines} lines, since no text file has its name")
+    for text in texts:
+        if text in own:
+            yield text, own[text]
+        else:
+            log.problem(text.path, "left out this text, since no annotation file has its name")
+
+
+def _nearness(text: File, annotations: File) -> tuple[bool, int]:
+    first, second = text.path.parent, annotations.path.parent
+    return first == second, len(set(first.parts) & set(second.parts))

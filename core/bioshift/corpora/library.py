@@ -1,0 +1,61 @@
+"""Corpora by name: what the rest of bioshift asks for."""
+
+from dataclasses import dataclass
+from difflib import get_close_matches
+
+from bioshift.corpora import store
+from bioshift.corpora.catalogue import catalogue
+from bioshift.corpora.fetch import local_copy
+from bioshift.corpora.model import CorpusInfo
+from bioshift.corpora.store import load
+from bioshift.errors import UserError
+
+__all__ = ["Entry", "entries", "info", "load", "record"]
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A corpus as a picker shows it, known without importing it."""
+
+    name: str
+    title: str
+    domain: str
+    status: str  # stored, available (on this machine), download or gated
+    has_relations: bool
+    documents: int
+    synthetic: bool = False
+
+
+def info(name: str) -> CorpusInfo:
+    """The corpus as it is now. A catalogue corpus is imported on first use."""
+    return record(name).info
+
+
+def record(name: str) -> store.Record:
+    if found := store.find(name):
+        return found
+    if known := catalogue().get(name.lower()):
+        from bioshift.corpora.importing import import_known
+
+        with store.lock(name):
+            return store.find(name) or import_known(known)
+    names = [entry.name for entry in entries()]
+    close = get_close_matches(name.lower(), names, n=1)
+    raise UserError(
+        f"There is no corpus named {name!r}. "
+        + (f"Did you mean {close[0]}? " if close else "")
+        + "`bioshift corpus list` shows the names, and `bioshift corpus add` imports your own."
+    )
+
+
+def entries() -> list[Entry]:
+    """The user's own corpora, then the catalogue."""
+    listed = {}
+    for known in catalogue().values():
+        status = "available" if local_copy(known) else "gated" if known.obtain else "download"
+        facts = (bool(known.schema.pairs), known.documents, known.synthetic)
+        listed[known.name] = Entry(known.name, known.title, known.domain, status, *facts)
+    for stored in (found.info for found in store.records()):
+        facts = (bool(stored.schema.pairs), sum(stored.documents.values()), stored.synthetic)
+        listed[stored.name] = Entry(stored.name, stored.title, stored.domain, "stored", *facts)
+    return sorted(listed.values(), key=lambda entry: entry.name in catalogue())

@@ -1,0 +1,169 @@
+"""From files to checked documents: recognise formats, then mend, group and split what they hold."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from statistics import median
+
+from bioshift.corpora.draft import Draft, Log
+from bioshift.corpora.files import File
+from bioshift.corpora.formats import FORMATS
+from bioshift.corpora.model import SPLITS, Document
+from bioshift.corpora.offsets import checked_document
+from bioshift.corpora.sentences import split_sentences
+from bioshift.corpora.splits import assign_splits, splits_of_paths
+from bioshift.errors import UserError
+
+PAPERWORK = re.compile(r"(?i)^(readme|licen[cs]e|copying|changelog)|\.(conf|md|pdf|dtd|key|docx?)$")
+PUBMED_ID = re.compile(r"(?i)(?:pmid[-_: ]?)?([1-9]\d{0,7})")
+TYPICAL_PUBMED_ID = 1_000_000  # a corpus of smaller numbers has only numbered its documents
+
+
+@dataclass(frozen=True)
+class Options:
+    format: str = ""
+    columns: dict[str, str] = field(default_factory=dict)  # for tables: role -> column
+    group_column: str = ""
+    group_pattern: str = ""  # a regular expression; its first group, or its match, names the group
+
+
+@dataclass
+class Reading:
+    documents: list[Document]
+    formats: list[str]
+    has_documents: bool
+    split_note: str
+    log: Log
+
+
+def read_files(files: list[File], options: Options) -> Reading:
+    log = Log()
+    claimed = recognise(files, options.format, log)
+    documents, paths, has_documents = [], [], False
+    for draft in _drafts(claimed, options, log):
+        if not draft.id:
+            draft.id = f"{draft.path.stem}-{len(documents) + 1}"
+            log.repairs["documents numbered, since they had no id"] += 1
+        document = checked_document(draft, log)
+        document.sentences = draft.sentences or split_sentences(draft.text, draft.breaks)
+        document.group = _group(draft, options)
+        documents.append(document)
+        paths.append(draft.path)
+        has_documents |= not draft.is_loose_sentence
+    if not any(document.mentions for document in documents):
+        cause = log.problems[0] if log.problems else "check that they hold annotations"
+        raise UserError(f"Read no mention from these files as {', '.join(claimed)}: {cause}.")
+    named = splits_of_paths(paths)
+    for document, path in zip(documents, paths, strict=True):
+        document.split = document.split or named[path]
+    _recognise_pubmed_ids(documents)
+    documents = _distinct(documents, list(map(str, paths)), log)
+    _check_concepts(documents, log)
+    _complete_groups(documents, options, log)
+    split_note = assign_splits(documents)
+    documents.sort(key=lambda document: SPLITS.index(document.split))
+    return Reading(documents, list(claimed), has_documents, split_note, log)
+
+
+def recognise(files: list[File], format_name: str, log: Log) -> dict[str, list[File]]:
+    """The files of each format that is present."""
+    if format_name and format_name not in FORMATS:
+        raise UserError(f"There is no format {format_name!r}. Choose from: {', '.join(FORMATS)}.")
+    rest = [file for file in files if not PAPERWORK.search(file.path.name)] or files
+    claimed = {}
+    for name in [format_name] if format_name else FORMATS:
+        if own := FORMATS[name].claim(rest) or (rest if format_name else []):
+            claimed[name], taken = own, set(own)
+            rest = [file for file in rest if file not in taken]
+    if not claimed:
+        found = f"{files[0].path} is in no format that bioshift knows" if files else "Found no file"
+        raise UserError(f"{found}. It reads: {', '.join(FORMATS)}. Name one with --format.")
+    for file in rest:
+        if file.data.strip():
+            log.problem(file.path, f"skipped this file, which is not part of {', '.join(claimed)}")
+    return claimed
+
+
+def _drafts(claimed: dict[str, list[File]], options: Options, log: Log) -> Iterator[Draft]:
+    for name, files in claimed.items():
+        yield from FORMATS[name].read(files, log)
+
+
+def _group(draft: Draft, options: Options) -> str:
+    if options.group_column:
+        values = {key.lower(): value for key, value in draft.fields.items()}
+        return values.get(options.group_column.strip().lower(), "")
+    if not options.group_pattern:
+        return draft.group
+    try:
+        pattern = re.compile(options.group_pattern)
+    except re.error as error:
+        raise UserError(
+            f"The group pattern is not a regular expression: {error}. For names such as "
+            "12_3.txt, where 12 is the patient, use (\\d+)_"
+        ) from error
+    match = next(
+        filter(None, map(pattern.search, (draft.id, draft.path.name, str(draft.path)))), None
+    )
+    return (match[1 if pattern.groups else 0] or "") if match else ""
+
+
+def _complete_groups(documents: list[Document], options: Options, log: Log) -> None:
+    asked = options.group_column or options.group_pattern
+    if asked and not any(document.group for document in documents):
+        raise UserError(
+            f"Cannot group by {asked}: no document has such a column or name. "
+            f"The first document is named {documents[0].id!r}."
+        )
+    for document in documents:
+        if asked and not document.group:
+            log.problem(
+                f"Document {document.id}", f"is a group of its own, since it has no {asked}"
+            )
+        document.group = document.group or document.id
+
+
+def _recognise_pubmed_ids(documents: list[Document]) -> None:
+    matches = [PUBMED_ID.fullmatch(document.id) for document in documents]
+    numbers = [int(match[1]) for match in matches if match]
+    if numbers and median(numbers) >= TYPICAL_PUBMED_ID:
+        for document, match in zip(documents, matches, strict=True):
+            document.pubmed_id = document.pubmed_id or (match[1] if match else "")
+
+
+def _distinct(documents: list[Document], paths: list[str], log: Log) -> list[Document]:
+    """Drop a document that is repeated within a split, and tell apart others that share an id."""
+    kept, seen, uses = [], set(), Counter[str]()
+    taken = {document.id for document in documents}
+    for document, path in zip(documents, paths, strict=True):
+        name = document.id
+        if (identity := (name, document.text, document.split)) in seen:
+            relations = len(document.relations) + len(document.concept_relations)
+            log.problem(
+                path,
+                f"left out a repeat of document {name}, with its {len(document.mentions)} "
+                f"mentions and {relations} relations",
+            )
+            continue
+        seen.add(identity)
+        uses[name] += 1
+        if uses[name] > 1:
+            while f"{name}#{uses[name]}" in taken:
+                uses[name] += 1
+            document.id = f"{name}#{uses[name]}"
+            log.repairs["documents given a suffix (#2), since their id was taken"] += 1
+        kept.append(document)
+    return kept
+
+
+def _check_concepts(documents: list[Document], log: Log) -> None:
+    for document in documents:
+        if document.concept_relations:
+            known = {concept for mention in document.mentions for concept in mention.concepts}
+            for kind, *ends in document.concept_relations:
+                if missing := [end for end in ends if end not in known]:
+                    log.problem(
+                        f"Document {document.id}",
+                        f"kept a {kind} relation that no model can find: no mention is {missing[0]}",
+                    )

@@ -1,0 +1,85 @@
+"""Propose a schema from a corpus's annotations, and check one that a user has edited."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+
+from bioshift.corpora.model import Document, Mention, Schema
+from bioshift.errors import UserError
+
+COVERAGE = 0.95
+COMMON_SHARE = 0.02  # a pair with this share of the relations is never rare
+
+USUAL_MERGES = {"GENE-Y": "GENE", "GENE-N": "GENE"}  # ChemProt marks whether a gene has an id
+
+
+def mention_types(documents: list[Document]) -> Counter[str]:
+    return Counter(mention.type for document in documents for mention in document.mentions)
+
+
+def relation_types(documents: list[Document]) -> Counter[str]:
+    return Counter(
+        relation[0]
+        for document in documents
+        for relation in (*document.relations, *document.concept_relations)
+    )
+
+
+def related_pairs(documents: list[Document], schema: Schema) -> Counter[tuple[str, str]]:
+    """How many of the studied relations join each pair of studied types."""
+    pairs: Counter[tuple[str, str]] = Counter()
+    for document in documents:
+        for kind, head, tail in related_mentions(document):
+            first, second = schema.studied_type(head), schema.studied_type(tail)
+            if first and second and kind in schema.relation_types:
+                pairs[min(first, second), max(first, second)] += 1
+    return pairs
+
+
+def related_mentions(document: Document) -> Iterator[tuple[str, Mention, Mention]]:
+    """Each relation's type and ends. A concept is represented by its first mention."""
+    for kind, head, tail in document.relations:
+        yield kind, document.mentions[head], document.mentions[tail]
+    if document.concept_relations:
+        mentions_of = defaultdict(list)
+        for mention in document.mentions:
+            for concept in mention.concepts:
+                mentions_of[concept].append(mention)
+        for kind, first, second in document.concept_relations:
+            if mentions_of[first] and mentions_of[second]:
+                yield kind, mentions_of[first][0], mentions_of[second][0]
+
+
+def propose(documents: list[Document]) -> Schema:
+    """Every type, and the commonest type pairs, up to 95% of the relations."""
+    found = mention_types(documents)
+    merged = {old: new for old, new in USUAL_MERGES.items() if old in found}
+    entity_types = {merged.get(kind, kind) for kind in found}
+    schema = Schema.of(entity_types, relation_types(documents), merged_types=merged)
+    counts = related_pairs(documents, schema)
+    total, covered, least = counts.total(), 0, 0
+    for count in sorted(counts.values(), reverse=True):
+        if covered < COVERAGE * total or count >= COMMON_SHARE * total:
+            covered, least = covered + count, count
+    pairs = [pair for pair, count in counts.items() if count >= least]
+    return Schema.of(entity_types, schema.relation_types, pairs, merged_types=merged)
+
+
+def check(schema: Schema, documents: list[Document], current: Schema) -> None:
+    """Refuse types that neither the corpus nor its current schema has, and impossible pairs."""
+    in_files = {*mention_types(documents), *current.merged_types}
+    entity_types = {
+        schema.merged_types.get(kind, kind) for kind in (*in_files, *current.entity_types)
+    }
+    known_relations = {*relation_types(documents), *current.relation_types}
+    paired = {kind for pair in schema.pairs for kind in pair}
+    for role, named, known in (
+        ("merged type", schema.merged_types, in_files),
+        ("entity type", schema.entity_types, entity_types),
+        ("relation type", schema.relation_types, known_relations),
+        ("paired type", paired, set(schema.entity_types)),
+    ):
+        if unknown := sorted(set(named) - known):
+            choices = ", ".join(sorted(known)) or "none"
+            raise UserError(f"The {role} {unknown[0]!r} is unknown. Choose from: {choices}.")
+    if not schema.entity_types:
+        raise UserError("The schema studies no entity type. Keep at least one.")

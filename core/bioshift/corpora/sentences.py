@@ -1,0 +1,46 @@
+"""Sentence boundaries: found once at import, and joined wherever a studied mention crosses one."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterable, Sequence
+from itertools import pairwise
+
+import sentencex
+
+from bioshift.corpora.model import Span
+
+LINE = re.compile(r"[^\r\n]+")
+
+
+def split_sentences(text: str, breaks: Sequence[int] = ()) -> list[Span]:
+    """Sentences without their outer white space. None crosses a line end or one of `breaks`."""
+    sentences = []
+    for passage in pairwise([0, *breaks, len(text)]):
+        for line in LINE.finditer(text, *passage):
+            found = sentencex.get_sentence_boundaries("en", line[0])
+            cuts = sorted({0, len(line[0]), *(sentence["end_index"] for sentence in found)})
+            for start, end in pairwise(cuts):
+                piece = line[0][start:end]
+                if core := piece.strip():
+                    start += line.start() + len(piece) - len(piece.lstrip())
+                    sentences.append((start, start + len(core)))
+    return sentences
+
+
+def enclosing(sentences: list[Span], mentions: Iterable[Span]) -> list[Span]:
+    """The sentences, joined or widened so that each mention lies inside one."""
+    starts = [start for start, _ in sentences]
+    crossing = []
+    for start, end in mentions:
+        index = bisect_right(starts, start) - 1
+        if index < 0 or end > sentences[index][1]:
+            crossing.append((start, end))
+    if not crossing:
+        return sentences
+    joined: list[Span] = []
+    for start, end in sorted(sentences + crossing):
+        if joined and start < joined[-1][1]:
+            joined[-1] = (joined[-1][0], max(end, joined[-1][1]))
+        else:
+            joined.append((start, end))
+    return joined

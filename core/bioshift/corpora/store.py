@@ -1,0 +1,147 @@
+"""Corpora in the workspace. A name points at a snapshot, and a snapshot's content never changes.
+
+corpora/names/NAME.json      the corpus as it is now, with its import's repairs and problems
+corpora/snapshots/ID.json    a schema and the digest of its documents
+corpora/documents/DIGEST     one JSON array a document
+"""
+
+import hashlib
+import json
+import re
+from dataclasses import asdict, dataclass, replace
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock
+
+from bioshift import workspace
+from bioshift.corpora.model import (
+    ConceptRelation,
+    Corpus,
+    CorpusInfo,
+    Document,
+    Mention,
+    Relation,
+    Schema,
+)
+from bioshift.corpora.sentences import enclosing
+from bioshift.errors import UserError
+
+
+@dataclass(frozen=True)
+class Record:
+    info: CorpusInfo
+    documents_digest: str
+    formats: list[str]
+    split_note: str
+    repairs: dict[str, int]
+    problems: list[str]
+
+
+def lock(name: str) -> FileLock:
+    return FileLock(_name_path(name, "locks").with_suffix(".lock"))
+
+
+def find(name: str) -> Record | None:
+    try:
+        return _read_record(_name_path(name))
+    except FileNotFoundError:
+        return None
+
+
+def records() -> list[Record]:
+    return [_read_record(path) for path in sorted(_folder("names").glob("*.json"))]
+
+
+def save_documents(documents: list[Document]) -> str:
+    content = "".join(json.dumps(_row(document)) + "\n" for document in documents).encode()
+    digest = hashlib.sha256(content).hexdigest()[:20]
+    with workspace.staged(_folder("documents") / digest) as draft:
+        draft.write_bytes(content)
+    return digest
+
+
+def save(record: Record) -> Record:
+    """Point the record's name at its documents and schema, under the id that they give it."""
+    schema = record.info.schema
+    studied = [sorted(part) for part in (schema.entity_types, schema.relation_types, schema.pairs)]
+    corpus_id = workspace.digest([record.documents_digest, *studied, schema.merged_types])
+    record = replace(record, info=replace(record.info, id=corpus_id))
+    stored = asdict(record)
+    workspace.write_json(_folder("snapshots") / f"{corpus_id}.json", stored | {"problems": []})
+    workspace.write_json(_name_path(record.info.name), stored)
+    return record
+
+
+def forget(name: str) -> None:
+    """Free the name. Its snapshots stay, for the studies that used them."""
+    _name_path(name).unlink()
+
+
+def snapshot(corpus_id: str) -> Record:
+    try:
+        return _read_record(_folder("snapshots") / f"{corpus_id}.json")
+    except FileNotFoundError:
+        raise UserError(
+            f"The corpus with id {corpus_id} is not in this workspace. Import its files again, "
+            "or copy the corpora folder from the workspace that made the study."
+        ) from None
+
+
+def load(corpus_id: str) -> Corpus:
+    """A snapshot. Its documents are shared between callers, who must not change them."""
+    return Corpus(snapshot(corpus_id).info, _documents(corpus_id))
+
+
+@lru_cache(maxsize=16)
+def _documents(corpus_id: str) -> list[Document]:
+    record = snapshot(corpus_id)
+    with (_folder("documents") / record.documents_digest).open() as lines:
+        return [_document(json.loads(line), record.info.schema) for line in lines]
+
+
+def _row(document: Document) -> list[Any]:
+    """Ids hash this layout, so a change to it orphans every stored result."""
+    return [
+        *(document.id, document.text, document.split, document.group, document.pubmed_id),
+        *(document.sentences, document.mentions, document.relations, document.concept_relations),
+    ]
+
+
+def _document(row: list[Any], schema: Schema) -> Document:
+    name, text, split, group, pubmed_id, sentences, stored, relations, concept_relations = row
+    mentions = [
+        Mention(start, end, kind, tuple(concepts), tuple(map(tuple, fragments)))
+        for start, end, kind, concepts, fragments in stored
+    ]
+    studied = (mention[:2] for mention in mentions if schema.studied_type(mention))
+    return Document(
+        name,
+        text,
+        mentions,
+        list(map(Relation._make, relations)),
+        list(map(ConceptRelation._make, concept_relations)),
+        enclosing(list(map(tuple, sentences)), studied),
+        split,
+        group,
+        pubmed_id,
+    )
+
+
+def _read_record(path: Path) -> Record:
+    stored = workspace.read_json(path)
+    schema = Schema.of(**stored["info"]["schema"])
+    return Record(**stored | {"info": CorpusInfo(**stored["info"] | {"schema": schema})})
+
+
+def _name_path(name: str, kind: str = "names") -> Path:
+    """Any name gives a safe file name, the same on a disk that ignores case."""
+    readable = re.sub(r"[^a-z0-9]+", "-", name.lower())[:40]
+    return _folder(kind) / f"{readable}-{workspace.digest(name.casefold())[:8]}.json"
+
+
+def _folder(kind: str) -> Path:
+    path = workspace.folder("corpora") / kind
+    path.mkdir(parents=True, exist_ok=True)
+    return path
