@@ -24,13 +24,17 @@ PAGES = {
 
 def main() -> None:
     shell.dress()
-    page = st.navigation(
-        [
-            st.Page(path, title=title, icon=f":material/{icon}:")
-            for name, (title, icon) in PAGES.items()
-            if (path := Path(__file__).parent / "pages" / f"{name}.py").exists()
-        ]
-    )
+    pages = [
+        st.Page(path, title=title, icon=f":material/{icon}:")
+        for name, (title, icon) in PAGES.items()
+        if (path := Path(__file__).parent / "pages" / f"{name}.py").exists()
+    ]
+
+    def front_door() -> None:
+        """Streamlit's default page has no address of its own, so none of ours is the default."""
+        st.switch_page(pages[0], query_params=st.query_params.to_dict())
+
+    page = st.navigation([st.Page(front_door, default=True, visibility="hidden"), *pages])
     shell.sidebar()
     with user_errors():
         page.run()

@@ -14,7 +14,8 @@ from playwright.sync_api import expect, sync_playwright
 
 TIMEOUT_MS = 60_000
 IS_SETTLED = """() => {
-  const busy = !document.querySelector('.stApp[data-test-script-state="notRunning"] .stMain .stElementContainer')
+  const busy = location.pathname === '/'
+    || !document.querySelector('.stApp[data-test-script-state="notRunning"] .stMain .stElementContainer')
     || document.querySelector('[data-stale="true"], [data-testid="stSkeleton"]')
     || [...document.querySelectorAll('.stPlotlyChart')].some(
       chart => chart.checkVisibility() && !chart.querySelector('.main-svg'));
@@ -87,6 +88,7 @@ class Tab:
         self.page.evaluate("window.quietSince = performance.now()")
         self.page.wait_for_function(IS_SETTLED, polling=50)
         assert self.page.get_by_test_id("stException").all_inner_texts() == []
+        assert self.page.get_by_role("dialog").filter(has_text="Page not found").count() == 0
         assert self.problems == []
         return self
 

@@ -19,10 +19,11 @@ if (!window.bioshiftReady) {
     );
   });
 
-  // Streamlit adds a history entry for each value put in the URL. Back should leave the page.
+  // Streamlit adds a history entry for each value put in the URL. Back should leave the page,
+  // and skip the bare address, which only leads to the first page.
   const pushState = history.pushState.bind(history);
   history.pushState = (state, title, url) =>
-    new URL(url, location.href).pathname === location.pathname
+    [new URL(url, location.href).pathname, "/"].includes(location.pathname)
       ? history.replaceState(state, title, url)
       : pushState(state, title, url);
 }
