@@ -2,4 +2,45 @@
 
 import streamlit as st
 
+from bioshift.studies import study as studies
+from bioshift.ui.launch import launch_form
+from bioshift.ui.progress import follow
+from bioshift.ui.progress_details import disk_use
+from bioshift.ui.text import finding
+from bioshift.ui.view import choice, read_only
+
 st.title("Studies")
+stored = {study.id: study for study in studies.stored()}
+views = {"progress": "Progress", "new": "New study", "all": "All studies"}
+if read_only():
+    del views["new"]
+
+if stored:
+    with st.container(horizontal=True):
+        view = choice(
+            "Show",
+            views,
+            "show",
+            format_func=views.__getitem__,
+            buttons=True,
+            label_visibility="collapsed",
+        )
+        if view == "progress":
+            chosen = choice(
+                "Study",
+                stored,
+                "study",
+                format_func=lambda name: stored[name].title,
+                label_visibility="collapsed",
+            )
+    if view == "progress":
+        follow(stored[chosen])
+    elif view == "new":
+        launch_form()
+    else:
+        disk_use()
+elif read_only():
+    finding("No study has been run in this workspace.")
+else:
+    finding("No study has been run here yet. The quick look below takes at most three minutes.")
+    launch_form()

@@ -1,0 +1,215 @@
+"""How long a study will take: a cost model, scaled by how long like runs took in this workspace."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterable
+from functools import lru_cache
+from pathlib import Path
+from typing import NamedTuple
+
+from bioshift import workspace
+from bioshift.studies import catalogue, checkpoints, status, store
+from bioshift.studies import study as studies
+from bioshift.studies.checkpoints import Checkpoint
+from bioshift.studies.design import Design
+from bioshift.studies.plan import plan
+from bioshift.studies.status import JobStatus, StudyStatus
+from bioshift.studies.study import Job, Run
+from bioshift.tasks.parts import DEV_SHARE, Part
+
+# Seconds on two cores, until the workspace has timings of its own.
+START_UP = 7.0  # the worker's imports
+PER_RUN = 0.3
+PER_MILLION_WORDS = {"lstm-ca": 150.0, "cnn-a": 15.0, "linear": 3.0}  # one pass of training
+PER_MILLION_WORDS_OTHERWISE = 0.5
+SCORING_SHARE = 0.3  # of a pass of training
+SEARCH_EPOCHS = 18  # early stopping, then training again for the best number
+GPU_SPEED_UP = 20  # a guess
+
+LIKE_RUNS = 3  # how many timed runs, the nearest in size, scale an estimate
+HISTORY = 600
+
+
+class Timing(NamedTuple):
+    modelled: float
+    actual: float
+
+
+class Estimate(NamedTuple):
+    seconds: float
+    runs: int
+    cached: int
+    untimed: float  # the share of `seconds` for which no like run has been timed here
+
+
+def of_design(design: Design, device: str = "auto") -> Estimate:
+    """Imports the design's corpora if need be, and asks no outside host about its models."""
+    jobs = plan(design, _resolve_offline).jobs()
+    pending = [job for job in jobs if not status.is_finished(job)]
+    has_gpu = catalogue.default_encoder() != "bert-tiny"
+    on_gpu = has_gpu if device == "auto" else device != "cpu"
+    timings = _history(on_gpu)
+    seconds = [_expected(job, timings, on_gpu) for job in pending]
+    untimed = sum(s for s, job in zip(seconds, pending, strict=True) if _kind(job) not in timings)
+    total = START_UP + sum(seconds) if pending else 0.0
+    return Estimate(total, len(jobs), len(jobs) - len(pending), untimed / (sum(seconds) or 1))
+
+
+def seconds_left(progress: StudyStatus) -> float:
+    finished = [each.job for each in progress.jobs if each.state == "finished"]
+    running = [each for each in progress.jobs if each.state == "running"]
+    last = _timed(finished[-1]) if finished else None
+    on_gpu = last[0] if last else catalogue.default_encoder() != "bert-tiny"
+    timings = _history(on_gpu)
+    # This study's own runs say most about the machine as it is now.
+    timings |= _timings(finished, on_gpu)
+    left = []
+    for each in running:
+        if total := _extrapolated(each):
+            timings.setdefault(_kind(each.job), [Timing(_modelled(each.job), total)])
+        total = total or _expected(each.job, timings, on_gpu)
+        left.append(max(total - each.progress.seconds, 0.05 * total))
+    waiting = (each.job for each in progress.jobs if each.state == "waiting")
+    left += [_expected(job, timings, on_gpu) for job in waiting]
+    return max([sum(left) / max(len(running), 1), *left])
+
+
+def _extrapolated(running: JobStatus) -> float | None:
+    """A run's whole time, from its pace so far."""
+    progress, job = running.progress, running.job
+    if progress.stage != "training" or progress.fraction < 0.05 or not job.run.epochs:
+        return None
+    return progress.seconds / progress.fraction * (1 + _scoring(job) / _training(job.run))
+
+
+def _resolve_offline(name: str) -> Checkpoint:
+    """What is on this machine resolves as usual. Anything else has its usual size, or BERT's."""
+    from huggingface_hub import try_to_load_from_cache
+
+    short_name, _, revision = name.partition("@")
+    known = catalogue.ENCODERS.get(short_name.lower())
+    hub_id = known.hub_id if known else short_name
+    try:
+        cached = try_to_load_from_cache(hub_id, "config.json", revision=revision or None)
+    except ValueError:  # not of a Hub id's form
+        cached = None
+    is_path = name.startswith((".", "~", "/")) or (not known and Path(name).exists())
+    if is_path or isinstance(cached, str):
+        return checkpoints.resolve(name)
+    size = known or catalogue.ENCODERS["bert"]
+    return Checkpoint(hub_id, "", size.width, size.layers)
+
+
+def _kind(job: Job) -> tuple[object, ...]:
+    """Runs of one kind differ in time only by the amount of their text."""
+    run = job.run
+    size = (run.checkpoint.width, run.checkpoint.layers) if run.checkpoint else ()
+    return run.task, run.architecture, run.recipe, run.epochs is None, *size
+
+
+def _expected(job: Job, timings: dict[object, list[Timing]], on_gpu: bool) -> float:
+    modelled = _modelled(job)
+    like = timings.get(_kind(job), [])
+    nearest = sorted(like, key=lambda timing: abs(math.log(timing.modelled / modelled)))
+    if nearest := nearest[:LIKE_RUNS]:
+        scale = sum(t.actual for t in nearest) / sum(t.modelled for t in nearest)
+    else:
+        scale = 1 / GPU_SPEED_UP if on_gpu and job.run.checkpoint else 1
+    is_trained = store.is_finished(job.id) and not job.run.is_fold
+    return scale * (PER_RUN + _scoring(job, only_pending=True) if is_trained else modelled)
+
+
+def _history(on_gpu: bool) -> dict[object, list[Timing]]:
+    jobs: dict[str, Job] = {}
+    for study in studies.stored():
+        if len(jobs) < HISTORY:
+            jobs |= {job.id: job for job in study.jobs()}
+    return _timings(jobs.values(), on_gpu)
+
+
+def _timings(jobs: Iterable[Job], on_gpu: bool) -> dict[object, list[Timing]]:
+    timings: dict[object, list[Timing]] = defaultdict(list)
+    for job in jobs:
+        timed = _timed(job)
+        if timed and (timed[0] == on_gpu or not job.run.checkpoint):
+            timings[_kind(job)].append(timed[1])
+    return dict(timings)
+
+
+_TIMED: dict[tuple[object, ...], tuple[bool, Timing]] = {}
+
+
+def _timed(job: Job) -> tuple[bool, Timing] | None:
+    """Whether a finished job ran on a GPU, and its time. Results never change, so this is kept."""
+    key = (store.path(job.id), *job.targets)
+    if key not in _TIMED and (run := store.record(job.id)):
+        scored = list(filter(None, map(store.record, job.targets)))
+        if len(scored) == len(job.targets):
+            on_gpu = not str(run["provenance"].get("device", "cpu")).startswith("cpu")
+            actual = sum(record["seconds"] for record in (run, *scored))
+            _TIMED[key] = on_gpu, Timing(_modelled(job), actual)
+    return _TIMED.get(key)
+
+
+def _modelled(job: Job) -> float:
+    return PER_RUN + _training(job.run) + _scoring(job)
+
+
+def _training(run: Run) -> float:
+    passes = (run.epochs or SEARCH_EPOCHS) if run.checkpoint else 1
+    return passes * sum(_one_pass(run, part) for part in run.sources)
+
+
+def _scoring(job: Job, only_pending: bool = False) -> float:
+    parts = (p for name, p in job.targets.items() if not (only_pending and store.is_finished(name)))
+    return SCORING_SHARE * sum(_one_pass(job.run, part) for part in parts)
+
+
+def _one_pass(run: Run, part: Part) -> float:
+    rate = PER_MILLION_WORDS.get(run.architecture, PER_MILLION_WORDS_OTHERWISE)
+    if run.architecture == "encoder" and run.checkpoint:
+        width, layers = run.checkpoint.width, run.checkpoint.layers
+        rate = layers * width * (width + 600) / 3_000
+    reads = "between" if run.architecture in ("lstm-ca", "cnn-a") else "sentence"
+    return rate * _words(run.task, part, reads) / 1e6
+
+
+def _words(task: str, part: Part, reads: str) -> float:
+    sizes = _sizes(workspace.home(), task, part.corpus, part.rule, part.all_related)
+    count = sum(sizes["examples"].get(split, 0) for split in part.splits)
+    if part.folds:
+        rest = 1 - 1 / part.folds
+        shares = {"train": rest * (1 - DEV_SHARE), "dev": rest * DEV_SHARE, "test": 1 - rest}
+        count = sum(sizes["examples"].values()) * sum(map(shares.__getitem__, part.splits))
+    return max(min(count, part.max_examples or count), 1) * sizes["words"][reads]
+
+
+@lru_cache(maxsize=256)
+def _sizes(
+    _home: Path, task: str, corpus_id: str, rule: str, all_related: bool
+) -> dict[str, dict[str, float]]:
+    """Examples by split, and their mean lengths. Counted once, and kept in the workspace."""
+    file = workspace.folder("sizes") / workspace.digest([task, corpus_id, rule, all_related])
+    try:
+        return workspace.read_json(file)
+    except (OSError, ValueError):
+        sizes = _count(task, corpus_id, rule, all_related)
+        workspace.write_json(file, sizes)
+        return sizes
+
+
+def _count(task: str, corpus_id: str, rule: str, all_related: bool) -> dict[str, dict[str, float]]:
+    from bioshift.corpora import library
+    from bioshift.tasks import examples
+
+    corpus = library.load(corpus_id)
+    table = examples.of_corpus(task, corpus, rule, all_related).table
+    splits = table.document.map(dict(enumerate(d.split for d in corpus.documents)))
+    lengths = {"sentence": table["stop"] - table["first"]}
+    if task == "relations":
+        lengths["between"] = table.distance
+    return {
+        "examples": splits.value_counts().to_dict(),
+        # Markers and boundary tokens lengthen every example.
+        "words": {name: 4 + int(n.sum()) / max(len(n), 1) for name, n in lengths.items()},
+    }

@@ -1,0 +1,49 @@
+"""Ready-made designs: a first look, and the papers' settings."""
+
+from collections.abc import Sequence
+
+from bioshift.studies.design import Design
+
+QUICK_MODELS = {"relations": ("linear", "cnn-a", "bert-tiny"), "entities": ("bert-tiny",)}
+QUICK_EPOCHS = 5
+QUICK_FOLDS = 3
+# Examples for all of one model's runs together, so that more corpora take no longer.
+QUICK_TRAINING = 7_500
+QUICK_SCORING = 20_000
+
+PAPER_KINDS = {"relations": "transfer", "entities": "crossval"}
+PAPER_CORPORA = {
+    "relations": ("bc5cdr", "phaedra", "i2b2-2010", "made"),
+    "entities": (
+        "bc5cdr",
+        "drugprot-dev",
+        "ncbi-disease",
+        "nlmchem-test",
+        "i2b2-2010",
+        "n2c2-2018",
+    ),
+}
+PAPER_MODELS = {
+    "relations": ("lstm-ca", "cnn-a", "biobert"),
+    "entities": (
+        *("bert", "biobert", "pubmedbert", "bluebert-pubmed", "bioclinicalbert"),
+        *("biodischargebert", "bluebert-mimic", "bertweet", "bioredditbert"),
+    ),
+}
+
+
+def quick(corpora: Sequence[str], task: str = "relations", kind: str = "transfer") -> Design:
+    """Small models on a sample of each corpus: at most three minutes on two cores."""
+    count = max(len(corpora), 1)
+    runs = count if kind == "transfer" else count * QUICK_FOLDS
+    cells = count * count if kind == "transfer" else runs
+    return Design(
+        kind,
+        task,
+        tuple(corpora),
+        QUICK_MODELS[task],
+        folds=QUICK_FOLDS if kind == "crossval" else Design.folds,
+        epochs=QUICK_EPOCHS,
+        max_train=QUICK_TRAINING // runs,
+        max_test=QUICK_SCORING // cells,
+    )

@@ -1,0 +1,122 @@
+"""One study as it runs: how far it is, what went wrong, and what can be done with it."""
+
+from collections import defaultdict
+
+import streamlit as st
+
+from bioshift.figures.losses import loss_curves
+from bioshift.studies import launch, status
+from bioshift.studies.status import StudyStatus
+from bioshift.studies.study import Study
+from bioshift.ui import launch_fields, progress_details
+from bioshift.ui.progress_words import activity, count, headline
+from bioshift.ui.show import file_stem, show_figure
+from bioshift.ui.text import finding, plain, user_errors
+from bioshift.ui.view import read_only
+
+POLL_SECONDS = 2
+MOST_LISTED = 6
+RESULT_PAGES = {
+    "transfer": {"transfer": "See the transfer matrix", "shift": "See the domain shift"},
+    "crossval": {"compare": "Compare the models"},
+}
+
+
+def follow(study: Study) -> None:
+    is_live = status.is_driven(study)
+
+    @st.fragment(run_every=POLL_SECONDS if is_live else None)
+    def panel() -> None:
+        if is_live != status.is_driven(study):
+            st.rerun()  # starts or stops the polling
+        progress = status.of_study(study)
+        finding(*headline(study, progress))
+        with st.container():
+            _bars(progress)
+        _actions(study, progress)
+        with st.container():
+            _failures(study, progress)
+        with st.container():
+            _losses(study, progress)
+        progress_details.sections(study, progress)
+
+    panel()
+
+
+def _bars(progress: StudyStatus) -> None:
+    if progress.state != "finished":
+        st.progress(progress.count("finished") / len(progress.jobs))
+    running = [job for job in progress.jobs if job.state == "running"]
+    lines = [f"{activity(job)}, {job.progress.fraction:.0%}" for job in running[:MOST_LISTED]]
+    if progress.state == "running":
+        st.caption("  \n".join(map(plain, lines)) or "Getting the next run ready")
+
+
+def _actions(study: Study, progress: StudyStatus) -> None:
+    row = st.container(horizontal=True, vertical_alignment="center")
+    if progress.state == "running" and not read_only():
+        row.button("Cancel", icon=":material/stop:", on_click=launch.cancel, args=(study,))
+    elif progress.state != "finished" and not read_only():
+        resume = row.button("Resume", type="primary", icon=":material/play_arrow:")
+        with row.popover("Device and cluster"), st.container(width=600):
+            machine = launch_fields.machine("resume")
+        if resume:
+            with user_errors(), st.spinner("Starting the study"):
+                launch.start(study, machine)
+                st.rerun()
+    if progress.count("finished"):
+        for number, (page, label) in enumerate(RESULT_PAGES[study.design.kind].items()):
+            is_next_step = progress.state == "finished" and not number
+            if row.button(label, type="primary" if is_next_step else "secondary"):
+                st.switch_page(f"pages/{page}.py", query_params={"study": study.id})
+    row.space("stretch")
+    row.download_button(
+        "Study file",
+        study.design.to_toml(),
+        f"{file_stem(study.design.name or study.id)}.toml",
+        help="A TOML file. `bioshift run FILE` repeats the study.",
+        icon=":material/download:",
+        on_click="ignore",
+        type="tertiary",
+    )
+    can_delete = progress.state != "running" and not read_only()
+    if can_delete and row.button("Delete", icon=":material/delete:", type="tertiary"):
+        _confirm_deletion(study)
+
+
+@st.dialog("Delete this study?")
+def _confirm_deletion(study: Study) -> None:
+    st.text(study.title)
+    st.caption("Its models and predictions go too, except those that another study uses.")
+    if st.button("Delete for good", type="primary"):
+        with user_errors():
+            launch.delete(study)
+            st.rerun()
+
+
+def _failures(study: Study, progress: StudyStatus) -> None:
+    """Each cause once: one failed download fails all of a model's runs."""
+    by_cause = defaultdict(list)
+    for job in progress.jobs:
+        if job.state == "failed":
+            by_cause[job.progress.failure].append(job.job.label)
+    for cause, labels in list(by_cause.items())[:MOST_LISTED]:
+        others = f" and {count(len(labels) - 1, 'other run')}" if labels[1:] else ""
+        st.error(f"**{plain(labels[0])}{others} failed.** {plain(cause)}")
+    if len(by_cause) > MOST_LISTED:
+        st.caption("The table of runs gives the other causes.")
+    if progress.state == "interrupted" and (cause := launch.last_error(study)):
+        st.error(plain(cause))
+
+
+def _losses(study: Study, progress: StudyStatus) -> None:
+    cells = {cell.run: cell for cell in study.cells}
+    curves: dict[str, dict[str, list[list[float]]]] = {}
+    for job in progress.jobs:
+        if job.progress.losses:
+            cell = cells[job.job.id]
+            runs = curves.setdefault(cell.model, {}).setdefault(cell.source, [])
+            runs.append(job.progress.losses)
+    if curves:
+        st.subheader("Training loss")
+        show_figure(loss_curves(curves), "Training loss")

@@ -1,0 +1,112 @@
+"""Detail on demand: a study's runs, where its results came from, and the workspace's disk use."""
+
+import shutil
+import time
+from collections import Counter, defaultdict
+from typing import Any
+
+import streamlit as st
+
+from bioshift import workspace
+from bioshift.studies import launch, status, store
+from bioshift.studies import study as studies
+from bioshift.studies.status import StudyStatus
+from bioshift.studies.study import Study
+from bioshift.ui.progress_words import count, file_size
+from bioshift.ui.show import show_table
+from bioshift.ui.text import finding
+
+
+def sections(study: Study, progress: StudyStatus) -> None:
+    for title, draw in (("Runs", _runs), ("Where the results came from", _provenance)):
+        section = st.expander(title, key=f"section:{title}", on_change="rerun")
+        if section.open:
+            with section:
+                draw(study, progress)
+
+
+def _table(rows: list[dict[str, Any]], name: str, **options: Any) -> None:
+    import pandas as pd
+
+    table = pd.DataFrame(rows).drop_duplicates().dropna(axis="columns", how="all")
+    show_table(table, name, **options)
+
+
+def _runs(study: Study, progress: StudyStatus) -> None:
+    rows = [
+        {
+            "Run": each.job.label,
+            "State": each.state,
+            "Epochs": len(each.progress.losses) or None,
+            "Last loss": each.progress.losses[-1] if each.progress.losses else None,
+            "Seconds": each.progress.seconds or None,
+            "Cause of failure": each.progress.failure or None,
+            "Id": each.job.id,
+        }
+        for each in progress.jobs
+    ]
+    _table(rows, "Runs", formats={"Epochs": "%d", "Last loss": "%.3f"})
+
+
+def _provenance(study: Study, progress: StudyStatus) -> None:
+    st.caption(f"Study `{study.id}`, made on {_day(study)}.")
+    corpora = [
+        {"Corpus": name, "Documents": sum(corpus.documents.values()), "Content hash": corpus.id}
+        for name, corpus in study.corpora.items()
+    ]
+    _table(corpora, "Corpus versions")
+    models = [
+        {
+            "Model": model,
+            "Weights or vectors": run.checkpoint and run.checkpoint.location,
+            "Revision": run.checkpoint and run.checkpoint.revision,
+            "Recipe": run.checkpoint and run.recipe,
+            "Epochs": run.checkpoint and str(run.epochs or "early stopping"),
+            "Learning rate": run.lr,
+            "Batch size": run.batch_size,
+        }
+        for model, run in {cell.model: study.runs[cell.run] for cell in study.cells}.items()
+    ]
+    _table(models, "Model versions", formats={"Learning rate": "%g", "Batch size": "%d"})
+    seen: dict[str, Counter[str]] = defaultdict(Counter)
+    for record in filter(None, map(store.record, study.runs)):
+        for name, value in record["provenance"].items():
+            seen[name][str(value)] += 1
+    if seen:
+        machines = [
+            {"Computed with": name, "Value": value, "Runs": runs}
+            for name, values in seen.items()
+            for value, runs in values.items()
+        ]
+        _table(machines, "Devices and libraries")
+    st.code(study.design.to_toml(), language="toml")
+
+
+def _day(study: Study) -> str:
+    return time.strftime("%Y-%m-%d %H:%M", time.localtime(study.created))
+
+
+def disk_use() -> None:
+    stored = studies.stored()
+    results = {study.id: launch.result_ids(study) for study in stored}
+    users = Counter(result for ids in results.values() for result in ids)
+    sizes = {result: store.disk_use({result}) for result in users}
+    used, free = sum(sizes.values()), shutil.disk_usage(workspace.home()).free
+    finding(
+        f"The results of {count(len(stored), 'study', 'studies')} take {file_size(used)}, "
+        f"and {file_size(free)} is free.",
+        f"They are in {workspace.home()}. Studies share the runs that they have in common.",
+    )
+    rows = [
+        {
+            "Study": study.title,
+            "State": status.of_study(study).state,
+            "Runs": len(study.runs),
+            "Made": _day(study),
+            "MB": sum(sizes[result] for result in results[study.id]) / 1e6,
+            "MB freed if deleted": sum(sizes[r] for r in results[study.id] if users[r] == 1) / 1e6,
+            "Id": study.id,
+        }
+        for study in stored
+    ]
+    _table(rows, "Studies")
