@@ -4,7 +4,9 @@ import sys
 
 import typer
 
+from bioshift.commands.predictions import predictions
 from bioshift.commands.serve import serve
+from bioshift.commands.train import new_study, resume, run
 from bioshift.errors import UserError
 
 app = typer.Typer(
@@ -13,6 +15,11 @@ app = typer.Typer(
     pretty_exceptions_enable=False,  # their local variables would print corpus text
 )
 app.command()(serve)
+app.command("transfer", help="Train on each corpus, and score on all of them.")(new_study)
+app.command("crossval", help="Cross-validate models on each corpus.")(new_study)
+app.command()(run)
+app.command()(resume)
+app.command()(predictions)
 
 
 @app.callback(invoke_without_command=True)

@@ -1,4 +1,4 @@
-"""How far a study has come. There is no queue: locks show who is alive, and results what is done."""
+"""How far a study has come. There is no queue: locks show who lives, results what is done."""
 
 import os
 import uuid
@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from filelock import FileLock, Timeout
 
@@ -24,6 +24,11 @@ class Progress:
     seconds: float = 0.0
     losses: list[float] = field(default_factory=list)
     failure: str = ""  # the cause and the remedy
+
+
+class Outcome(NamedTuple):
+    state: str  # trained, cached or failed
+    failure: str = ""
 
 
 @dataclass(frozen=True)
@@ -73,6 +78,11 @@ def read_progress(run_id: str) -> Progress | None:
         return Progress(**workspace.read_json(scratch(run_id) / "progress.json"))
     except (OSError, ValueError):
         return None
+
+
+def forget_failure(run_id: str) -> None:
+    if (progress := read_progress(run_id)) and progress.failure:
+        (scratch(run_id) / "progress.json").unlink(missing_ok=True)
 
 
 def of_job(job: Job) -> JobStatus:

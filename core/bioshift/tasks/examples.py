@@ -1,7 +1,7 @@
 """What models read: rows that point into the words of a corpus."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 
 import numpy as np
@@ -20,7 +20,7 @@ TASKS = ("relations", "entities")
 class Examples:
     table: pd.DataFrame  # candidate pairs, or sentences; `source` numbers the corpora of a pool
     words: Words
-    spans: pd.DataFrame | None = None  # for entities: the gold spans of those sentences
+    spans: pd.DataFrame = field(default_factory=pd.DataFrame)  # for entities: the gold spans
     types: tuple[tuple[str, ...], ...] = ()  # for entities: the types that each source annotates
 
     def __len__(self) -> int:
@@ -28,7 +28,7 @@ class Examples:
 
     def take(self, rows: np.ndarray) -> "Examples":
         table = self.table.iloc[rows].reset_index(drop=True)
-        if self.spans is None:
+        if self.spans.empty:
             return replace(self, table=table)
         kept = self.spans.sentence_first.isin(table["first"])
         return replace(self, table=table, spans=self.spans[kept].reset_index(drop=True))
@@ -82,7 +82,7 @@ def of_part(
 
 
 def _renamed(examples: Examples, shared: dict[str, str]) -> Examples:
-    if not shared or examples.spans is None:
+    if not shared:
         return examples
     spans = examples.spans.assign(type=examples.spans["type"].map(shared)).dropna()
     return replace(examples, spans=spans, types=(tuple(sorted(set(shared.values()))),))
@@ -109,15 +109,14 @@ def concatenate(pool: Sequence[Examples]) -> Examples:
     for source, examples in enumerate(pool):
         words_before = sum(map(len, codes))
         tables.append(_shifted(examples.table, words_before).assign(source=source))
-        if examples.spans is not None:
-            spans.append(_shifted(examples.spans, words_before))
+        spans.append(_shifted(examples.spans, words_before))
         codes.append(examples.words.codes + len(vocabulary))
         vocabulary += examples.words.vocabulary
     nowhere = np.zeros(0, np.int64)
     return Examples(
         pd.concat(tables, ignore_index=True),
         Words(vocabulary, np.concatenate(codes), nowhere, nowhere, nowhere),
-        pd.concat(spans, ignore_index=True) if spans else None,
+        pd.concat(spans, ignore_index=True),
         tuple(types for examples in pool for types in examples.types),
     )
 

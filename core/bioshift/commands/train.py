@@ -1,0 +1,93 @@
+"""The commands that make a study and work on it."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Option
+
+from bioshift.commands.output import AsJson
+
+METHOD, SIZE, MACHINE = (
+    {"rich_help_panel": panel} for panel in ("Method", "Size and settings", "Machine")
+)
+Device = Annotated[str, Option(help="auto, cpu, mps, cuda or cuda:N.", **MACHINE)]
+Threads = Annotated[int | None, Option(min=1, help="CPU threads for each worker.", **MACHINE)]
+Cluster = Annotated[str | None, Option(help="local:N, or a Dask scheduler's address.", **MACHINE)]
+StudyName = Annotated[str, typer.Argument(help="A study's id or name.")]
+
+
+def new_study(
+    context: typer.Context,
+    corpus: Annotated[list[str], Option(help="A corpus's name. Repeat it for more.")],
+    task: Annotated[str, Option(help="relations or entities.")] = "relations",
+    model: Annotated[
+        list[str] | None,
+        Option(help="A short name, Hub id or folder. Repeat it for more. Default: an encoder."),
+    ] = None,
+    name: Annotated[str, Option(help="A name for the study.")] = "",
+    pooled: Annotated[
+        bool, Option("--pooled", help="For transfer: also train on all corpora but the target.")
+    ] = False,
+    folds: Annotated[int, Option(help="For crossval: the number of folds.")] = 5,
+    seeds: Annotated[int, Option(help="How many times to repeat each run.")] = 1,
+    protocol: Annotated[str, Option(help="sound or paper.", **METHOD)] = "sound",
+    recipe: Annotated[str, Option(help="standard, fast or transfer.", **METHOD)] = "standard",
+    rule: Annotated[
+        str | None, Option(help="Pairs to study: sentence, gu or xu.", **METHOD)
+    ] = None,
+    score_on: Annotated[str, Option(help="For transfer: test or dev.", **METHOD)] = "test",
+    vectors: Annotated[
+        str | None, Option(help="For lstm-ca and cnn-a: an encoder or a word2vec file.", **METHOD)
+    ] = None,
+    epochs: Annotated[int | None, Option(help="Skips crossval's early stopping.", **SIZE)] = None,
+    lr: Annotated[float | None, Option(help="The learning rate.", **SIZE)] = None,
+    batch_size: Annotated[int | None, Option(help="Examples in a step.", **SIZE)] = None,
+    max_train: Annotated[int | None, Option(help="Examples from each source.", **SIZE)] = None,
+    max_test: Annotated[int | None, Option(help="Examples from each target.", **SIZE)] = None,
+    device: Device = "auto",
+    threads: Threads = None,
+    cluster: Cluster = None,
+    as_json: AsJson = False,
+) -> None:
+    from bioshift.commands.working import work
+    from bioshift.studies.design import Design
+    from bioshift.studies.launch import Machine
+    from bioshift.studies.plan import plan
+
+    asked = {key: value for key, value in context.params.items() if hasattr(Design, key)}
+    design = Design(
+        context.command.name or "", corpora=tuple(corpus), models=tuple(model or ()), **asked
+    )
+    work(plan(design), Machine(device, threads, cluster), as_json)
+
+
+def run(
+    file: Annotated[Path, typer.Argument(help="A study file in TOML.")],
+    device: Device = "auto",
+    threads: Threads = None,
+    cluster: Cluster = None,
+    as_json: AsJson = False,
+) -> None:
+    """Run the study that a file describes."""
+    from bioshift.commands.working import work
+    from bioshift.studies.design import read_design
+    from bioshift.studies.launch import Machine
+    from bioshift.studies.plan import plan
+
+    work(plan(read_design(file)), Machine(device, threads, cluster), as_json)
+
+
+def resume(
+    study: StudyName,
+    device: Device = "auto",
+    threads: Threads = None,
+    cluster: Cluster = None,
+    as_json: AsJson = False,
+) -> None:
+    """Finish an interrupted study, and try its failed runs again."""
+    from bioshift.commands.working import work
+    from bioshift.studies.launch import Machine
+    from bioshift.studies.study import load
+
+    work(load(study), Machine(device, threads, cluster), as_json)

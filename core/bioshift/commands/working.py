@@ -1,0 +1,89 @@
+"""Work on a study in the foreground: show its progress on stderr, then print its cells."""
+
+import signal
+from collections import Counter
+
+import pandas as pd
+import typer
+from rich.console import Console
+from rich.live import Live
+from rich.text import Text
+
+from bioshift.analysis.cells import cell_scores
+from bioshift.commands.output import print_json, print_table
+from bioshift.errors import UserError
+from bioshift.studies import status
+from bioshift.studies.launch import Machine
+from bioshift.studies.study import Job, Study
+from bioshift.worker.drain import Outcomes, drain
+
+INTERRUPTED = 130
+
+
+def work(study: Study, machine: Machine, as_json: bool) -> None:
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job starts deaf to it
+    try:
+        outcomes = _drain_in_view(study, machine)
+    except KeyboardInterrupt:
+        typer.echo(f"Stopped. To go on: bioshift resume {study.id}", err=True)
+        raise typer.Exit(INTERRUPTED) from None
+    jobs = study.jobs()
+    counts = Counter(outcomes[job.id].state for job in jobs if not job.baseline)
+    failures = {job.label: failure for job in jobs if (failure := outcomes[job.id].failure)}
+    scores = cell_scores(study)
+    if as_json:
+        keys = ["model", "source", "target", "seed", "f1", "reason"]
+        keys += ["fold"] if study.design.kind == "crossval" else []
+        cells = scores.loc[~scores.baseline, keys].astype(object)
+        summary = {"study": study.id, "trained": counts["trained"], "cached": counts["cached"]}
+        cells = cells.where(cells.notna(), None).to_dict("records")
+        print_json(summary | {"failed": counts["failed"], "cells": cells})
+    else:
+        _print_scores(study, scores)
+        typer.echo(f"Study {study.id}: {counts['trained']} trained, {counts['cached']} cached.")
+        typer.echo("Run `bioshift` to explore it.")
+    if failures:
+        label, failure = next(iter(failures.items()))
+        raise UserError(f"{len(failures)} of {len(jobs)} runs failed. First, {label}: {failure}")
+
+
+def _drain_in_view(study: Study, machine: Machine) -> Outcomes:
+    console = Console(stderr=True, markup=False, emoji=False, highlight=False, soft_wrap=True)
+    jobs = study.jobs()
+    heading = {job.id: f"[{n}/{len(jobs)}] {job.label}" for n, job in enumerate(jobs, 1)}
+
+    def in_hand() -> Text:
+        shown = jobs if console.is_terminal else []
+        started = (status.of_job(job) for job in shown if status.scratch(job.id).exists())
+        lines = (
+            f"{heading[s.job.id]}: {s.progress.stage} {s.progress.fraction:.0%}"
+            for s in started
+            if s.state == "running"
+        )
+        return Text("\n".join(lines), style="dim")
+
+    def finished(job: Job, outcome: status.Outcome) -> None:
+        words = f"{outcome.state}. {outcome.failure}" if outcome.failure else outcome.state
+        console.print(f"{heading[job.id]}: {words}")
+
+    with Live(console=console, get_renderable=in_hand, refresh_per_second=2, transient=True):
+        return drain(study, machine, finished)
+
+
+def _print_scores(study: Study, scores: pd.DataFrame) -> None:
+    measure = "macro-F1" if study.design.task == "relations" else "strict span F1"
+    if study.design.kind == "crossval":
+        _print_means(f"Mean {measure} over folds", scores, "target", "model")
+        return
+    for model, cells in scores.groupby("model", sort=False):
+        _print_means(f"{model}: {measure}", cells, "source", "target")
+
+
+def _print_means(title: str, scores: pd.DataFrame, rows: str, columns: str) -> None:
+    means = scores.groupby([rows, columns], sort=False).f1.mean(skipna=False)
+    row_names, column_names = scores[rows].unique(), scores[columns].unique()
+    shown = means.dropna().map(lambda f1: f"{100 * f1:.1f}")
+    table = [
+        [row, *(shown.get((row, column), "–") for column in column_names)] for row in row_names
+    ]
+    print_table(title, ["trained on" if rows == "source" else "corpus", *column_names], table)

@@ -1,0 +1,149 @@
+"""BERT, RoBERTa and DistilBERT: the same mathematics as in transformers, with less work.
+
+Only the embedding rows in use are trained, and the last layer is computed only where it is read.
+"""
+
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional as F
+
+from bioshift.models.network import dropout
+from bioshift.models.pretrained import PIECE_TABLE, Weights
+from bioshift.models.ragged import PAD
+
+ROBERTA_FAMILY = ("roberta", "xlm-roberta", "camembert")
+FAMILIES = ("bert", "distilbert", *ROBERTA_FAMILY)
+
+
+def _trainable(tensor: Tensor) -> nn.Parameter:
+    return nn.Parameter(tensor.to(torch.float32, copy=True))
+
+
+class Dense(nn.Module):
+    def __init__(self, weights: Weights, name: str) -> None:
+        super().__init__()
+        self.name = name
+        self.weight = _trainable(weights[f"{name}.weight"])
+        self.bias = _trainable(weights[f"{name}.bias"])
+
+    def forward(self, x: Tensor) -> Tensor:
+        return F.linear(x, self.weight, self.bias)
+
+
+class Norm(Dense):
+    def __init__(self, weights: Weights, name: str, config: dict[str, Any]) -> None:
+        super().__init__(weights, name)
+        self.epsilon = config["layer_norm_eps"]
+
+    def forward(self, x: Tensor) -> Tensor:
+        return F.layer_norm(x, self.weight.shape, self.weight, self.bias, self.epsilon)
+
+
+class PieceTable(nn.Module):
+    """Adam never moves a row that gets no gradient, so training only the others changes nothing."""
+
+    pretrained: Tensor
+    ids: Tensor
+    row_of: Tensor
+
+    def __init__(self, pretrained: Tensor) -> None:
+        super().__init__()
+        self.register_buffer("pretrained", pretrained.float(), persistent=False)
+        self.train_only(torch.zeros(1, dtype=torch.long))
+        self.register_load_state_dict_pre_hook(
+            lambda table, state, prefix, *_: table.train_only(state[f"{prefix}ids"])
+        )
+
+    def train_only(self, ids: Tensor) -> None:
+        ids = ids.to(self.pretrained.device)
+        if hasattr(self, "ids") and torch.equal(ids, self.ids):
+            return
+        row_of = ids.new_full((len(self.pretrained),), PAD)
+        row_of[ids] = torch.arange(len(ids), device=ids.device)
+        self.register_buffer("ids", ids)
+        self.register_buffer("row_of", row_of, persistent=False)
+        self.rows = nn.Parameter(self.pretrained[ids])
+
+    def forward(self, tokens: Tensor) -> Tensor:
+        rows = self.row_of[tokens]
+        trained = F.embedding(rows.clamp(min=0), self.rows)
+        if self.training:
+            return trained
+        return torch.where((rows == PAD)[..., None], self.pretrained[tokens], trained)
+
+
+class Layer(nn.Module):
+    def __init__(self, weights: Weights, name: str, config: dict[str, Any]) -> None:
+        super().__init__()
+        self.query = Dense(weights, f"{name}.attention.self.query")
+        self.key = Dense(weights, f"{name}.attention.self.key")
+        self.value = Dense(weights, f"{name}.attention.self.value")
+        self.mix = Dense(weights, f"{name}.attention.output.dense")
+        self.attention_norm = Norm(weights, f"{name}.attention.output.LayerNorm", config)
+        self.widen = Dense(weights, f"{name}.intermediate.dense")
+        self.narrow = Dense(weights, f"{name}.output.dense")
+        self.output_norm = Norm(weights, f"{name}.output.LayerNorm", config)
+        self.heads = config["num_attention_heads"]
+        self.dropout = config["hidden_dropout_prob"]
+        self.attention_dropout = config["attention_probs_dropout_prob"]
+
+    def forward(self, x: Tensor, mask: Tensor, read: Tensor | None = None) -> Tensor:
+        keys, values = self._by_head(self.key(x)), self._by_head(self.value(x))
+        x = x if read is None else at_positions(x, read)
+        attended = self._attention(self._by_head(self.query(x)), keys, values, mask)
+        mixed = self.mix(attended.transpose(1, 2).flatten(2))
+        x = self.attention_norm(x + dropout(mixed, self.dropout, self.training))
+        fed = self.narrow(F.gelu(self.widen(x)))
+        return self.output_norm(x + dropout(fed, self.dropout, self.training))
+
+    def _by_head(self, x: Tensor) -> Tensor:
+        return x.unflatten(-1, (self.heads, -1)).transpose(1, 2)
+
+    def _attention(self, queries: Tensor, keys: Tensor, values: Tensor, mask: Tensor) -> Tensor:
+        rate = self.attention_dropout if self.training else 0.0
+        if not rate or queries.device.type != "cpu":
+            return F.scaled_dot_product_attention(queries, keys, values, mask.to(keys.dtype), rate)
+        scores = torch.add(mask, queries @ keys.mT, alpha=keys.shape[-1] ** -0.5)
+        return dropout(scores.softmax(-1), rate, True) @ values
+
+
+def at_positions(states: Tensor, positions: Tensor) -> Tensor:
+    rows, length, width = states.shape
+    flat = positions.clamp(min=0) + length * torch.arange(rows, device=states.device)[:, None]
+    return states.flatten(0, 1).index_select(0, flat.flatten()).view(rows, -1, width)
+
+
+class Bert(nn.Module):
+    def __init__(self, config: dict[str, Any], weights: Weights) -> None:
+        super().__init__()
+        family = config["model_type"]
+        self.first_position = config.get("pad_token_id", 1) + 1 if family in ROBERTA_FAMILY else 0
+        self.pieces = PieceTable(weights[PIECE_TABLE])
+        self.positions = _trainable(weights["embeddings.position_embeddings.weight"])
+        self.segments = None
+        if family != "distilbert":
+            self.segments = _trainable(weights["embeddings.token_type_embeddings.weight"])
+        self.norm = Norm(weights, "embeddings.LayerNorm", config)
+        self.layers = nn.ModuleList(
+            Layer(weights, f"encoder.layer.{number}", config)
+            for number in range(config["num_hidden_layers"])
+        )
+        self.dropout = config["hidden_dropout_prob"]
+        self.vocabulary_size, self.width = self.pieces.pretrained.shape
+        self.limit = len(self.positions) - self.first_position
+
+    def train_only(self, pieces: Tensor) -> None:
+        self.pieces.train_only(pieces)
+
+    def forward(self, tokens: Tensor, read: Tensor | None = None) -> list[Tensor]:
+        """Each layer's states; the last layer's only at the positions to `read`, if given."""
+        places = self.positions[self.first_position : self.first_position + tokens.shape[1]]
+        places = places if self.segments is None else places + self.segments[0]
+        x = self.norm(self.pieces(tokens.clamp(min=0)) + places)
+        states = [dropout(x, self.dropout, self.training)]
+        mask = torch.where(tokens == PAD, -torch.inf, 0.0)[:, None, None]
+        for layer in self.layers:
+            states.append(layer(states[-1], mask, read if layer is self.layers[-1] else None))
+        return states[1:]

@@ -1,0 +1,73 @@
+"""What the training loop asks of a neural model, and the few pieces that all of them use."""
+
+from functools import lru_cache
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn import functional as F
+
+from bioshift.models.base import Prediction
+from bioshift.models.ragged import PAD, Ragged
+from bioshift.tasks.examples import Examples
+
+# Both hold "tokens", by whose length rows are grouped, and "labels", one for each row of logits.
+Features = dict[str, Ragged]
+Batch = dict[str, Tensor]  # features padded with PAD
+
+MASK_OFFSETS = 2**20
+
+
+class Network(nn.Module):
+    width: int  # of its widest matrix products, which decides whether bf16 pays
+
+    def features(self, examples: Examples) -> Features:
+        raise NotImplementedError
+
+    def forward(self, batch: Batch, with_context: bool = False) -> tuple[Tensor, Tensor | None]:
+        """Logits as [row, label, class], and each row's context vector if it is wanted."""
+        raise NotImplementedError
+
+    def prepare(self, features: Features) -> None:
+        """Called with the training features before any parameter is read."""
+
+    def decode(
+        self,
+        examples: Examples,
+        features: Features,
+        log_probabilities: np.ndarray,
+        vectors: np.ndarray | None,
+    ) -> Prediction:
+        """By default a row is a pair, and its second class is "related"."""
+        return Prediction(np.exp(log_probabilities[:, 1]), vectors)
+
+
+def pair_labels(examples: Examples) -> Ragged:
+    return Ragged.of_table(examples.table.gold.to_numpy()[:, None])
+
+
+def masked_mean(states: Tensor, mask: Tensor) -> Tensor:
+    weights = mask / mask.sum(1, keepdim=True).clamp(min=1)
+    return (states * weights[..., None]).sum(1)
+
+
+def attend(scores: Tensor, tokens: Tensor, states: Tensor) -> Tensor:
+    """Softmax the scores, [row, query, token], over real tokens, and average the states by them."""
+    return scores.masked_fill((tokens == PAD)[:, None], -torch.inf).softmax(-1) @ states
+
+
+def dropout(x: Tensor, rate: float, training: bool) -> Tensor:
+    """On a CPU, drawing a mask costs more than a small layer. A slice at a random offset of one
+    long mask has the same distribution and costs nothing."""
+    if not training or not rate or x.device.type != "cpu":
+        return F.dropout(x, rate, training)
+    size = x.numel()
+    masks = _long_mask(max(1 << size.bit_length(), MASK_OFFSETS), rate, x.dtype)
+    offset = int(torch.randint(MASK_OFFSETS, ()))
+    return x * masks[offset : offset + size].view(x.shape)
+
+
+@lru_cache(maxsize=12)
+def _long_mask(size: int, rate: float, dtype: torch.dtype) -> Tensor:
+    kept = np.random.default_rng(0).random(size + MASK_OFFSETS, np.float32) >= rate
+    return torch.from_numpy(kept).to(dtype) / (1 - rate)

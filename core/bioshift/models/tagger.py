@@ -1,0 +1,110 @@
+"""An encoder tags each word at its first piece. As in the paper, it can tag every piece instead,
+with types and no beginnings."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from bioshift.models.base import Prediction
+from bioshift.models.encoder import HEAD_DROPOUT, EncoderNetwork, enclosed
+from bioshift.models.network import Batch, Features, dropout
+from bioshift.models.ragged import Ragged
+from bioshift.studies.checkpoints import Checkpoint
+from bioshift.tasks import entities
+from bioshift.tasks.examples import Examples
+from bioshift.tasks.words import ranges
+
+
+def windows(offset: np.ndarray, first: int, stop: int, room: int) -> Iterator[tuple[int, ...]]:
+    """Cover a sentence with windows of at most `room` pieces, as (first word, stop word, first
+    piece, stop piece). Each word is tagged in one window, which reaches past it on both sides."""
+    start, end = offset[first], offset[stop]
+    if end - start <= room:
+        yield first, stop, start, end
+        return
+    margin = room // 8
+    while first < stop:
+        low = max(start, offset[first] - margin)
+        high = min(end, low + room)
+        reach = high if high == end else high - margin
+        last = min(stop, max(first + 1, int(np.searchsorted(offset, reach, "right")) - 1))
+        yield first, last, low, high
+        first = last
+
+
+class Tagger(EncoderNetwork):
+    def __init__(
+        self, checkpoint: Checkpoint, types: Sequence[str], by_piece: bool = False
+    ) -> None:
+        super().__init__(checkpoint)
+        self.types, self.by_piece = list(types), by_piece
+        self.classify = nn.Linear(self.width, 1 + len(types) * (1 if by_piece else 2))
+        nn.init.normal_(self.classify.weight, std=0.02)
+        nn.init.zeros_(self.classify.bias)
+
+    def features(self, examples: Examples) -> Features:
+        table = examples.table
+        pieces, offset = self.pieces_of(examples.words, [])
+        rows = [
+            (sentence, *window)
+            for sentence, words in enumerate(zip(table["first"], table["stop"], strict=True))
+            for window in windows(offset, *words, self.room)
+        ]
+        sentence, first, stop, low, high = np.array(rows, np.int64).T
+        tags = entities.to_tags(examples.spans, self.types, len(examples.words.codes))
+        piece_counts = Ragged(np.diff(offset), first, stop - first)
+        if self.by_piece:
+            sizes = offset[stop] - offset[first]
+            tagged = ranges(offset[first], offset[stop])
+            labels = Ragged(np.repeat((tags + 1) // 2, np.diff(offset)), offset[first], sizes)
+        else:
+            sizes = stop - first
+            tagged = offset[ranges(first, stop)]
+            labels = Ragged(tags, first, sizes)
+        features = {
+            "tokens": enclosed(pieces, (low, high)),
+            "read": Ragged.of_sizes(1 + tagged - np.repeat(low, sizes), sizes),
+            "context": Ragged.of_table(np.stack([np.ones_like(low), 1 + high - low], 1)),
+            "labels": labels,
+            "sentence": Ragged.of_table(sentence[:, None]),
+            "piece_counts": piece_counts,
+        }
+        if len(examples.types) > 1:
+            known = np.array([np.isin(self.types, types) for types in examples.types])
+            unmarked = np.repeat(~known, 1 if self.by_piece else 2, axis=1).astype(np.int64)
+            features["unmarked"] = Ragged.of_table(unmarked).take(table.source.to_numpy()[sentence])
+        return features
+
+    def forward(self, batch: Batch, with_context: bool = False) -> tuple[Tensor, Tensor | None]:
+        states, context = self.encode(batch, with_context)
+        logits = self.classify(dropout(states, HEAD_DROPOUT, self.training))
+        if "unmarked" in batch:  # in a pool, "outside" may be any type that this source ignores
+            hidden = logits[..., 1:].masked_fill(batch["unmarked"][:, None] == 0, -torch.inf)
+            outside = torch.cat([logits[..., :1], hidden], -1).logsumexp(-1, keepdim=True)
+            marked = logits[..., 1:].masked_fill(batch["unmarked"][:, None] == 1, -torch.inf)
+            logits = torch.cat([outside, marked], -1)
+        return logits, context
+
+    def decode(
+        self,
+        examples: Examples,
+        features: Features,
+        log_probabilities: np.ndarray,
+        vectors: np.ndarray | None,
+    ) -> Prediction:
+        counts = features["piece_counts"].flat()
+        if self.by_piece:
+            piece_tags = 2 * log_probabilities.argmax(1)
+            tags = piece_tags[np.cumsum(counts) - counts]
+        else:
+            sizes = (examples.table["stop"] - examples.table["first"]).to_numpy()
+            tags = entities.likeliest_tags(log_probabilities, sizes)
+            piece_tags = np.repeat(tags, counts)
+        if vectors is not None:
+            _, starts, shares = np.unique(
+                features["sentence"].values, return_index=True, return_counts=True
+            )
+            vectors = np.add.reduceat(vectors, starts) / shares[:, None].astype(np.float32)
+        return Prediction(tags, vectors, counts, piece_tags)

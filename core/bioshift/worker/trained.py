@@ -1,0 +1,75 @@
+"""Run -> model, trained afresh or read from the store."""
+
+import platform
+from collections.abc import Sequence
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from bioshift import workspace
+from bioshift.errors import UserError
+from bioshift.models.base import Model, Report
+from bioshift.studies import store
+from bioshift.studies.catalogue import ARCHITECTURES
+from bioshift.studies.launch import Machine
+from bioshift.studies.study import Run
+from bioshift.tasks import entities, examples
+
+LIBRARIES = ("bioshift", "torch", "transformers", "tokenizers", "scikit-learn", "numpy")
+
+
+class Trained(NamedTuple):
+    model: Model
+    record: dict[str, Any]
+    seen: set[str]  # the mentions that it trained on, for entities
+
+    def save(self, folder: Path) -> None:
+        self.model.save(folder)
+        workspace.write_json(folder / "seen.json", sorted(self.seen))
+
+
+def _untrained(run: Run, types: Sequence[str], machine: Machine, report: Report) -> Model:
+    """Imports only what the run needs: torch takes seconds."""
+    if run.architecture == "dictionary":
+        from bioshift.models.dictionary import Dictionary
+
+        return Dictionary(types)
+    if not ARCHITECTURES[run.architecture].neural:
+        from bioshift.models.linear import Linear
+
+        return Linear(reads_words=run.architecture == "linear")
+    from bioshift.training import device, neural
+
+    return neural.Neural(run, types, device.choose(machine.device, machine.threads), report)
+
+
+def train(run: Run, machine: Machine, report: Report) -> Trained:
+    data = examples.pooled(run.task, run.sources)
+    _check_learnable(run, data)
+    types = sorted({name for names in data.types for name in names})
+    model = _untrained(run, types, machine, report)
+    model.fit(data)
+    provenance = {name: version(name) for name in LIBRARIES} | {"python": platform.python_version()}
+    record = {"examples": len(data), "types": types, "epochs": 0, "losses": [], "dev_scores": []}
+    record |= model.record()
+    record["provenance"] = provenance | record.pop("hardware", {"device": "cpu"})
+    seen = entities.surface_forms(data.spans, data.words) if run.task == "entities" else []
+    return Trained(model, record, set(seen))
+
+
+def _check_learnable(run: Run, data: examples.Examples) -> None:
+    remedy = "Raise --max-train, or check the corpus with `bioshift corpus check`."
+    if run.task == "entities" and not data.spans.expressible.any():
+        raise UserError(f"The training part has no mention to learn from. {remedy}")
+    if run.task == "relations" and data.table.gold.nunique() < 2:
+        lacking = "unrelated" if data.table.gold.any() else "related"
+        raise UserError(f"The training part has no {lacking} pair to learn from. {remedy}")
+
+
+def load(run: Run, machine: Machine | None = None) -> Trained:
+    record = store.record(run.id)
+    if record is None or run.is_fold:
+        raise UserError("This model is not stored. Only finished transfer runs keep their weights.")
+    model = _untrained(run, record["types"], machine or Machine(), lambda *_: None)
+    model.load(store.path(run.id))
+    return Trained(model, record, set(workspace.read_json(store.path(run.id) / "seen.json")))
