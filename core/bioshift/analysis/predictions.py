@@ -1,0 +1,50 @@
+"""The rows behind a study's scores, as a user or another tool would check them."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+
+from bioshift.analysis.columns import Column, columns
+from bioshift.corpora import library
+from bioshift.studies.study import Cell, Study
+
+FIELDS = {
+    "relations": [
+        *("head_start", "head_end", "tail_start", "tail_end"),
+        *("gold", "predicted", "score"),
+    ],
+    "entities": ["start", "end", "type"],
+}
+
+
+def header(study: Study) -> list[str]:
+    return [*_keys(study), "document", *FIELDS[study.design.task]]
+
+
+def scored_rows(study: Study, baselines: bool = False) -> Iterator[pd.DataFrame]:
+    """A table for each scored cell, with the columns of `header`. Ids are the files' own."""
+    for column in columns(study):
+        wanted = (cell for cell in column.cells if baselines or not cell.baseline)
+        if cells := [cell for cell in wanted if not column.why_empty(cell)]:
+            ids = np.array([d.id for d in library.load(column.corpus_id).documents], object)
+            for cell in cells:
+                rows = _rows(column, cell)
+                keys = {key: getattr(cell, key) for key in _keys(study)}
+                yield rows.assign(document=ids[rows["document"]], **keys)[header(study)]
+
+
+def _keys(study: Study) -> list[str]:
+    fold = ["fold"] if study.design.kind == "crossval" else []
+    return ["model", "source", "target", "seed", *fold]
+
+
+def _rows(column: Column, cell: Cell) -> pd.DataFrame:
+    task = column.study.design.task
+    rows = column.read(cell, "predictions", ["document", *FIELDS[task]])
+    if task == "relations":
+        return rows.astype({"gold": int, "predicted": int})
+    if cell.source == cell.target:
+        return rows
+    shared = list(column.mappings[cell.target].values())
+    return rows[rows["type"].map(column.predicted_types(cell)).isin(shared)]

@@ -1,0 +1,50 @@
+"""`bioshift predictions`: the rows behind every score."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from bioshift.errors import UserError
+
+
+def predictions(
+    study: Annotated[str, typer.Argument(help="A study's id or name.")],
+    output: Annotated[Path, typer.Option("--output", "-o", help="The CSV file to write.")],
+    baselines: Annotated[
+        bool, typer.Option("--baselines", help="Add the baseline that was not asked for.")
+    ] = False,
+) -> None:
+    """Write a study's scored predictions, from which its cells can be recomputed."""
+    from bioshift import workspace
+    from bioshift.analysis import derived
+    from bioshift.analysis.predictions import header, scored_rows
+    from bioshift.figures.tables import inert
+    from bioshift.studies.study import load
+
+    found = load(study)
+    finished = derived.finished(found)
+    if not finished:
+        raise UserError(f"{found.id} has no predictions yet. Run `bioshift resume {found.id}`.")
+    written = 0
+    try:
+        with (
+            workspace.staged(output) as draft,
+            draft.open("w", encoding="utf-8", newline="") as file,
+        ):
+            file.write(",".join(header(found)) + "\r\n")
+            for rows in scored_rows(found, baselines):
+                for name in rows.select_dtypes(exclude="number"):
+                    rows[name] = rows[name].map({text: inert(text) for text in rows[name].unique()})
+                rows.to_csv(file, header=False, index=False, lineterminator="\r\n")
+                written += len(rows)
+    except OSError as error:
+        raise UserError(
+            f"Cannot write {output}: {error.strerror}. Name a file in a folder you can write to."
+        ) from error
+    print(f"Wrote {written:,} rows to {output}.", file=sys.stderr)
+    if missing := sum(cell.evaluation not in finished for cell in found.cells):
+        print(
+            f"{missing} of {len(found.cells)} cells are unfinished and left out.", file=sys.stderr
+        )
