@@ -55,8 +55,8 @@ def test_concept_pairs_count_once_a_document_and_unreached_ones_are_misses():
     info = CorpusInfo("", "", "", Schema.of(["T"], ["R"]), {}, 0, 0)
     corpus = Corpus(info, [Document("1", "x", mentions, concept_relations=annotated)])
     related = pd.DataFrame({"document": 0, "head": [0, 1, 0, 2], "tail": [1, 2, 3, 3]})
-    relations = relation_scores.annotated_relations(corpus, np.array([0]))
-    assert relation_scores.against_annotated(related, corpus, relations).tolist() == [1, 1, 1]
+    counts = relation_scores.Annotated(corpus, np.array([0])).counts(related.assign(gold=0))
+    assert counts.tolist() == [1, 1, 1]
 
 
 @given(st.lists(st.lists(st.tuples(TAG, TAG), min_size=1, max_size=8), min_size=1, max_size=4))

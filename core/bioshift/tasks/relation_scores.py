@@ -3,6 +3,9 @@
 `documents` are the sorted places in the corpus of all that are scored, and `pairs` holds no other.
 """
 
+from functools import cache
+from itertools import starmap
+
 import numpy as np
 import pandas as pd
 
@@ -45,33 +48,32 @@ def auc(pairs: pd.DataFrame) -> float:
     return float(ratio(beaten.sum() / 2, len(related) * len(unrelated)))
 
 
-def relates_concepts(corpus: Corpus) -> bool:
-    studied = corpus.info.schema.relation_types
-    return any(r.type in studied for d in corpus.documents for r in d.concept_relations)
+class Annotated:
+    """All the annotated relations of some documents, whether or not a candidate stands for them."""
 
+    def __init__(self, corpus: Corpus, documents: np.ndarray) -> None:
+        schema, self._documents = corpus.info.schema, corpus.documents
+        self._keys = {i: relations.annotated(corpus.documents[i], schema) for i in documents}
+        self._claims = cache(self._claimed)  # many cells call the same pairs related
+        self.by_concept = any(
+            relation.type in schema.relation_types
+            for document in corpus.documents
+            for relation in document.concept_relations
+        )
 
-def annotated_relations(
-    corpus: Corpus, documents: np.ndarray
-) -> dict[int, set[relations.RelationKey]]:
-    schema = corpus.info.schema
-    return {i: relations.annotated(corpus.documents[i], schema) for i in documents.tolist()}
+    def counts(self, related: pd.DataFrame) -> np.ndarray:
+        """Hits, false alarms and misses of the pairs that are called `related`.
 
-
-def against_annotated(
-    related: pd.DataFrame, corpus: Corpus, annotated: dict[int, set[relations.RelationKey]]
-) -> np.ndarray:
-    """Hits, false alarms and misses of the pairs called `related`, among all annotated relations.
-
-    One that no candidate stands for is a miss. Where the corpus relates concepts, a pair of
-    concepts counts once in a document, however many of its mention pairs are called related.
-    """
-    if relates_concepts(corpus):
-        claims: set[tuple[int, relations.RelationKey]] = set()
-        for index, head, tail in related[["document", "head", "tail"]].to_numpy().tolist():
-            keys = relations.concept_pairs(corpus.documents[index], head, tail)
-            keys |= {frozenset((head, tail))} & annotated[index]
-            claims.update((index, key) for key in keys)
-        hits, claimed = sum(key in annotated[index] for index, key in claims), len(claims)
-    else:
+        Where the corpus relates concepts, a pair of concepts counts once in a document, however
+        many of its mention pairs are called related.
+        """
         hits, claimed = int(related.gold.sum()), len(related)
-    return np.array([hits, claimed - hits, sum(map(len, annotated.values())) - hits])
+        if self.by_concept:
+            pairs = related[["document", "head", "tail"]].to_numpy().tolist()
+            claims = set().union(*starmap(self._claims, pairs))
+            hits, claimed = sum(key in self._keys[index] for index, key in claims), len(claims)
+        return np.array([hits, claimed - hits, sum(map(len, self._keys.values())) - hits])
+
+    def _claimed(self, index: int, head: int, tail: int) -> set[tuple[int, relations.RelationKey]]:
+        keys = relations.concept_pairs(self._documents[index], head, tail)
+        return {(index, key) for key in keys | ({frozenset((head, tail))} & self._keys[index])}

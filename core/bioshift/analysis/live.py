@@ -1,0 +1,131 @@
+"""A study in the workspace -> its results, finished or not. Computed when first wanted."""
+
+from dataclasses import replace
+from functools import lru_cache
+
+import numpy as np
+import pandas as pd
+
+from bioshift import workspace
+from bioshift.analysis import bootstrap, derived, results, vectors
+from bioshift.analysis.cells import KEYS, cell_table, f1, headline
+from bioshift.analysis.columns import Column, columns
+from bioshift.analysis.measures import SCORES, Measured, Row, measure
+from bioshift.analysis.results import About, CorpusFacts, Results
+from bioshift.corpora import overlap
+from bioshift.studies import catalogue, store
+from bioshift.studies import study as studies
+from bioshift.studies.study import Cell, Study
+from bioshift.tasks import parts
+
+CLASS_COLUMNS = ["label", "shared", "precision", "recall", "f1", "support"]
+
+
+def about(study: Study) -> About:
+    corpora = {
+        name: CorpusFacts(info.domain, info.schema.meaning, info.has_documents, info.synthetic)
+        for name, info in study.corpora.items()
+    }
+    plainest = catalogue.BASELINES[study.design.task]
+    baseline = (cell.model for cell in study.cells if study.runs[cell.run].architecture == plainest)
+    return About(study.id, study.title, study.design, corpora, baseline=next(baseline, ""))
+
+
+def of_study(study: Study) -> Results:
+    """Its tables are shared between callers, who must not change them."""
+    return _remembered(str(workspace.home()), study.id, study.created, derived.state(study))
+
+
+@lru_cache(maxsize=8)
+def _remembered(_home: str, study_id: str, _created: float, _state: str) -> Results:
+    study = studies.load(study_id)
+    found = derived.cached(study, "results", _compute, results.save, results.load)
+    return replace(found, about=about(study))
+
+
+def _compute(study: Study) -> Results:
+    rows: dict[Cell, Row] = {}
+    classes, targets, overlaps = [], [], []
+    scores: bootstrap.Draws = {}
+    drops: bootstrap.Draws = {}
+    in_domain = {cell.run: cell.evaluation for cell in study.cells if cell.source == cell.target}
+    for column in columns(study):
+        measured, facts = measure(column)
+        for cell in column.cells:
+            rows[cell] = _row(column, cell, measured.get(cell), in_domain.get(cell.run))
+        measured = {cell: one for cell, one in measured.items() if not rows[cell]["reason"]}
+        classes += [vars(cell) | row for cell, one in measured.items() for row in one.classes]
+        if not len(column.offered):
+            continue
+        groups = parts.groups(column.corpus_id)[column.documents]
+        targets.append(_target(column, groups) | facts)
+        if study.design.kind == "transfer":
+            overlaps += _overlaps(column)
+            column_scores, column_drops = _resampled(study.design.task, measured, groups)
+            scores |= column_scores
+            drops |= column_drops
+    found = Results(
+        about(study),
+        cell_table(study.cells, [rows[cell] for cell in study.cells]),
+        pd.DataFrame(classes, columns=[*KEYS, *CLASS_COLUMNS]).astype({"fold": "Int64"}),
+        pd.DataFrame(targets).astype({"fold": "Int64"} if targets else {}),
+        pd.DataFrame(overlaps, columns=["source", "target", "shared", "dropped"]),
+        bootstrap.intervals(scores, drops),
+    )
+    return replace(found, gaps=bootstrap.gaps(scores, found.comparable("out")))
+
+
+def _row(column: Column, cell: Cell, measured: Measured | None, at_home: str | None) -> Row:
+    task = column.study.design.task
+    row = headline(column, cell, measured.counts if measured else None)
+    row |= dict.fromkeys(("own_f1", "distance", "seconds", *SCORES[task]), np.nan)
+    row |= {"one_class": ""} | ({"types": ""} if task == "entities" else {})
+    if cell.evaluation in column.finished:
+        row["seconds"] = (store.record(cell.run) or {}).get("seconds", np.nan)
+        if at_home in column.finished:
+            row["distance"] = vectors.centre_distance(at_home, cell.evaluation)
+    if measured and not row["reason"]:
+        row |= measured.scores
+        if measured.own_counts is not None:
+            row["own_f1"] = float(f1(task, measured.own_counts.sum(axis=0)))
+    return row
+
+
+def _target(column: Column, groups: np.ndarray) -> Row:
+    return {
+        "target": column.cells[0].target,
+        "fold": column.cells[0].fold,
+        "documents": len(column.documents),
+        "groups": len(set(groups)),
+        "dropped": len(column.offered) - len(column.documents),
+    }
+
+
+def _overlaps(column: Column) -> list[tuple[str, str, int, int]]:
+    target, found = column.cells[0].target, []
+    for source, info in column.study.corpora.items():
+        dropped = column.trained_on([cell for cell in column.cells if cell.source == source]).sum()
+        held = set() if source == target else set().union(*overlap.corpus_keys(info.id))
+        shared = sum(not held.isdisjoint(keys) for keys in overlap.corpus_keys(column.corpus_id))
+        if shared or dropped:
+            found.append((source, target, shared, int(dropped)))
+    return found
+
+
+def _resampled(
+    task: str, measured: dict[Cell, Measured], groups: np.ndarray
+) -> tuple[bootstrap.Draws, bootstrap.Draws]:
+    weights = bootstrap.weights(groups)
+    scores: dict[bootstrap.Place, list[np.ndarray]] = {}
+    drops: dict[bootstrap.Place, list[np.ndarray]] = {}
+    for cell, one in measured.items():
+        place = cell.model, cell.source, cell.target
+        score = f1(task, weights @ one.counts.astype(np.float32))
+        scores.setdefault(place, []).append(score)
+        if one.own_counts is not None:
+            own = f1(task, weights @ one.own_counts.astype(np.float32))
+            drops.setdefault(place, []).append(score - own)
+    return (
+        {place: np.mean(seeds, axis=0) for place, seeds in scores.items()},
+        {place: np.mean(seeds, axis=0) for place, seeds in drops.items()},
+    )
