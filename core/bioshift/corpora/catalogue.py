@@ -8,8 +8,6 @@ from typing import Any
 
 from bioshift.corpora.model import Schema
 
-SAMPLES = Path(__file__).with_name("samples")
-
 
 @dataclass(frozen=True)
 class Known:
@@ -18,9 +16,10 @@ class Known:
     domain: str
     credit: str
     licence: str
-    format: str
     schema: Schema
-    documents: int
+    documents: int  # 0 where it is not known
+    format: str = ""
+    columns: dict[str, str] = field(default_factory=dict)
     archive: str = ""  # its name in BIOSHIFT_CORPORA, where that is another corpus's
     group_pattern: str = ""
     synthetic: bool = False

@@ -3,14 +3,12 @@
 import os
 from pathlib import Path
 
-from bioshift.corpora.catalogue import SAMPLES, Known
+from bioshift.corpora.catalogue import Known
 
 ARCHIVE_SUFFIXES = ("", ".tar.gz", ".tgz", ".zip", ".tar")
 
 
 def local_copy(known: Known) -> Path | None:
-    if known.synthetic:
-        return SAMPLES / f"{known.name}.txt"
     if folder := os.environ.get("BIOSHIFT_CORPORA"):
         for suffix in ARCHIVE_SUFFIXES:
             if (

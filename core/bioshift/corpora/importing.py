@@ -2,16 +2,20 @@
 
 from collections import Counter
 
-from bioshift.corpora import schemas, store
+from bioshift.corpora import samples, schemas, store
 from bioshift.corpora.catalogue import Known
+from bioshift.corpora.draft import Log
 from bioshift.corpora.fetch import how_to_supply, local_copy
 from bioshift.corpora.files import gather
 from bioshift.corpora.model import SPLITS, CorpusInfo
-from bioshift.corpora.reading import Options, Reading, read_files
+from bioshift.corpora.reading import Options, Reading, read_drafts, read_files
 from bioshift.errors import UserError
 
 
 def import_known(known: Known) -> store.Record:
+    if known.synthetic:
+        drafts = samples.drafts(known.name, known.documents)
+        return _save(read_drafts(drafts, [], Options(), Log()), known)
     path = local_copy(known)
     if path is None:
         raise UserError(f"{known.title} is not on this machine. {how_to_supply(known)}")

@@ -52,7 +52,8 @@ def entries() -> list[Entry]:
     """The user's own corpora, then the catalogue."""
     listed = {}
     for known in catalogue().values():
-        status = "available" if local_copy(known) else "gated" if known.obtain else "download"
+        is_here = known.synthetic or local_copy(known)
+        status = "available" if is_here else "gated" if known.obtain else "download"
         facts = (bool(known.schema.pairs), known.documents, known.synthetic)
         listed[known.name] = Entry(known.name, known.title, known.domain, status, *facts)
     for stored in (found.info for found in store.records()):

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from statistics import median
 
@@ -40,8 +40,13 @@ class Reading:
 def read_files(files: list[File], options: Options) -> Reading:
     log = Log()
     claimed = recognise(files, options.format, log)
-    documents, paths, has_documents = [], [], False
-    for draft in _drafts(claimed, options, log):
+    return read_drafts(_drafts(claimed, options, log), list(claimed), options, log)
+
+
+def read_drafts(drafts: Iterable[Draft], formats: list[str], options: Options, log: Log) -> Reading:
+    documents: list[Document] = []
+    paths, has_documents = [], False
+    for draft in drafts:
         if not draft.id:
             draft.id = f"{draft.path.stem}-{len(documents) + 1}"
             log.repairs["documents numbered, since they had no id"] += 1
@@ -53,7 +58,7 @@ def read_files(files: list[File], options: Options) -> Reading:
         has_documents |= not draft.is_loose_sentence
     if not any(document.mentions for document in documents):
         cause = log.problems[0] if log.problems else "check that they hold annotations"
-        raise UserError(f"Read no mention from these files as {', '.join(claimed)}: {cause}.")
+        raise UserError(f"Read no mention from these files as {', '.join(formats)}: {cause}.")
     named = splits_of_paths(paths)
     for document, path in zip(documents, paths, strict=True):
         document.split = document.split or named[path]
@@ -63,7 +68,7 @@ def read_files(files: list[File], options: Options) -> Reading:
     _complete_groups(documents, options, log)
     split_note = assign_splits(documents)
     documents.sort(key=lambda document: SPLITS.index(document.split))
-    return Reading(documents, list(claimed), has_documents, split_note, log)
+    return Reading(documents, formats, has_documents, split_note, log)
 
 
 def recognise(files: list[File], format_name: str, log: Log) -> dict[str, list[File]]:
@@ -165,5 +170,5 @@ def _check_concepts(documents: list[Document], log: Log) -> None:
                 if missing := [end for end in ends if end not in known]:
                     log.problem(
                         f"Document {document.id}",
-                        f"kept a {kind} relation that no model can find: no mention is {missing[0]}",
+                        f"kept a {kind} relation, although no mention has the id {missing[0]}",
                     )
