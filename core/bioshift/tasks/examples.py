@@ -105,7 +105,8 @@ def pooled(task: str, sources: Sequence[Part]) -> Examples:
 def concatenate(pool: Sequence[Examples]) -> Examples:
     """Examples to train on together. Their offsets and document numbers stay their sources'."""
     vocabulary: list[str] = []
-    codes, tables, spans = [], [], []
+    codes: list[np.ndarray] = []
+    tables, spans = [], []
     for source, examples in enumerate(pool):
         words_before = sum(map(len, codes))
         tables.append(_shifted(examples.table, words_before).assign(source=source))

@@ -29,7 +29,7 @@ class Placed(NamedTuple):
 
 Pair = tuple[Placed, Placed]
 Allows = Callable[[Placed, Placed], bool]
-RelationKey = frozenset[int] | frozenset[str]  # two mentions, or two concepts
+RelationKey = frozenset[int | str]  # two mentions, or two concepts
 
 
 def in_one_sentence(document: Document, mentions: list[Placed], allows: Allows) -> Iterator[Pair]:

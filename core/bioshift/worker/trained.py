@@ -50,8 +50,8 @@ def train(run: Run, machine: Machine, report: Report) -> Trained:
     model = _untrained(run, types, machine, report)
     model.fit(data)
     provenance = {name: version(name) for name in LIBRARIES} | {"python": platform.python_version()}
-    record = {"examples": len(data), "types": types, "epochs": 0, "losses": [], "dev_scores": []}
-    record |= model.record()
+    record: dict[str, Any] = {"epochs": 0, "losses": [], "dev_scores": []}
+    record |= {"examples": len(data), "types": types} | model.record()
     record["provenance"] = provenance | record.pop("hardware", {"device": "cpu"})
     seen = entities.surface_forms(data.spans, data.words) if run.task == "entities" else []
     return Trained(model, record, set(seen))
