@@ -4,6 +4,7 @@ import sys
 
 import typer
 
+from bioshift.commands.compare import compare
 from bioshift.commands.predictions import predictions
 from bioshift.commands.serve import serve
 from bioshift.commands.train import new_study, resume, run
@@ -20,6 +21,7 @@ app.command("crossval", help="Cross-validate models on each corpus.")(new_study)
 app.command()(run)
 app.command()(resume)
 app.command()(predictions)
+app.command()(compare)
 
 
 @app.callback(invoke_without_command=True)

@@ -2,7 +2,12 @@ import pytest
 from scipy import stats
 
 from bioshift.analysis.comparison import compare, natural_reference
-from bioshift.analysis.published_entities import printed_and_recomputed, table_3
+from bioshift.analysis.comparison_sources import open_scores
+from bioshift.analysis.published_entities import printed_and_recomputed
+
+
+def table_3():
+    return open_scores("paper-entities")
 
 
 def test_the_cells_give_the_papers_printed_means_but_for_one_slip():

@@ -49,7 +49,7 @@ def advise(scores: Scores, margin: float, t_test: str) -> Advice:
     leader, *rivals = mean_ranks(scores.complete).index
     across = across_corpora(scores, pairs_of(scores), margin)
     within = within_corpora(scores, pairs_of(scores), margin, t_test)
-    on_folds = _one_corpus_with_folds(scores)
+    on_folds = scores.only_folds
     duels = _against(leader, within if on_folds else across).set_index("rival")
     fold_duels = _against(leader, within)
 
@@ -91,10 +91,6 @@ def _obstacle(scores: Scores) -> str | None:
     return None
 
 
-def _one_corpus_with_folds(scores: Scores) -> bool:
-    return len(scores.corpora) == 1 and scores.has_folds
-
-
 def _against(model: str, tests: pd.DataFrame) -> pd.DataFrame:
     own = tests[(tests["a"] == model) | (tests["b"] == model)]
     return own.assign(rival=own["b"].where(own["a"] == model, own["a"]))
@@ -105,7 +101,7 @@ def _beaten(scores: Scores, leader: str, duels: pd.DataFrame, able: bool) -> tup
     if not able and (ranking := rank_models(scores.complete)):
         p_values = ranking.nemenyi[leader]
         return list(p_values.index[p_values < ALPHA]), "Nemenyi's test"
-    test = "The cross-validation t-test" if _one_corpus_with_folds(scores) else "Wilcoxon's test"
+    test = "The cross-validation t-test" if scores.only_folds else "Wilcoxon's test"
     return list(duels.index[duels["winner"] == leader]), test
 
 
@@ -200,7 +196,7 @@ def _adaptation(scores: Scores, margin: float, t_test: str) -> tuple[str, ...]:
     family = [(model, scores.parents[model]) for model in scores.models if model in scores.parents]
     pairs = [(child, parent) for child, parent in family if parent in scores.models]
     within = within_corpora(scores, pairs, margin, t_test)
-    on_folds = _one_corpus_with_folds(scores)
+    on_folds = scores.only_folds
     tests = within if on_folds else across_corpora(scores, pairs, margin)
     sentences = []
     for test in tests.itertuples():

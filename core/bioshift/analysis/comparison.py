@@ -1,6 +1,7 @@
 """Compare models: every test, verdict and piece of advice for one set of scores."""
 
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
+from typing import Any
 
 import pandas as pd
 
@@ -47,6 +48,31 @@ class Comparison:
     @property
     def power_warning(self) -> str | None:
         return power_warning(self.pairs)
+
+    def to_dict(self) -> dict[str, Any]:
+        """Plain values for JSON, with None for whatever could not be computed."""
+        ranking = self.ranking
+        return {
+            "measure": self.scores.measure,
+            "models": self.scores.models,
+            "corpora": self.scores.corpora,
+            "reference": self.reference,
+            "margin": self.margin,
+            "t_test": self.t_test,
+            "mean_f1": self.scores.means.dropna().to_dict(),
+            "friedman_p": self.friedman_p,
+            "mean_ranks": ranking and ranking.mean_ranks.to_dict(),
+            "critical_difference": ranking and ranking.critical_difference,
+            "pairs": _records(self.pairs),
+            "fold_pairs": _records(self.fold_pairs),
+            "domains": _records(self.domains),
+            "advice": asdict(self.advice),
+            "notes": [*self.notes, self.friedman_finding, *filter(None, [self.power_warning])],
+        }
+
+
+def _records(table: pd.DataFrame) -> list[dict[str, Any]]:
+    return table.astype(object).where(table.notna(), None).to_dict("records")
 
 
 def compare(

@@ -65,6 +65,11 @@ class Scores:
         return {corpus: wide.loc[corpus].to_numpy(dtype=float) for corpus in self.corpora}
 
     @property
+    def only_folds(self) -> bool:
+        """With one corpus, its folds are all that can be tested."""
+        return len(self.corpora) == 1 and self.has_folds
+
+    @property
     def has_folds(self) -> bool:
         return any(len(folds) > 1 for folds in self.by_fold.values())
 

@@ -1,9 +1,120 @@
 """Scores from wherever they are kept, with what the catalogue knows of their models."""
 
 from dataclasses import replace
+from pathlib import Path
 
+from bioshift.analysis import shelf
 from bioshift.analysis.comparison_scores import Scores
+from bioshift.analysis.comparison_words import listed
+from bioshift.analysis.results import Results
+from bioshift.analysis.score_tables import read_scores
+from bioshift.corpora.files import File
+from bioshift.errors import UserError
 from bioshift.studies.catalogue import ENCODERS
+
+# The name of the choice: the column of `Results.cells`, and the measure's name in sentences.
+ENTITY_SCORES = {
+    "strict": ("f1", "strict span F1"),
+    "overlap": ("overlap_f1", "overlap F1"),
+    "subword": ("subword_f1", "subword F1"),
+}
+TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx")
+
+
+def open_scores(name: str, score: str | None = None, baseline: bool = False) -> Scores:
+    """The scores of a study, by its id or name, or of the table at a path."""
+    path = Path(name).expanduser()
+    if not path.is_file():
+        if path.suffix.lower() in TABLE_SUFFIXES:
+            raise UserError(f"There is no file at {path}. Check the path.")
+        return from_results(shelf.open_results(name), score, baseline)
+    if score:
+        raise UserError("A table holds one kind of score, so there is none to choose.")
+    return from_file(path)
+
+
+def from_file(source: Path | File) -> Scores:
+    return catalogued(read_scores(source))
+
+
+def score_choices(results: Results) -> list[str]:
+    """The keys of ENTITY_SCORES that this study can be compared by."""
+    cells = results.cells
+    return [
+        name
+        for name, (column, _) in ENTITY_SCORES.items()
+        if results.task == "entities" and not results.about.measure and cells[column].notna().any()
+    ]
+
+
+def added_baseline(results: Results) -> str | None:
+    """The baseline, if the study ran it without being asked to."""
+    return next(iter(results.cells.loc[results.cells["baseline"], "model"]), None)
+
+
+def from_results(results: Results, score: str | None = None, baseline: bool = False) -> Scores:
+    """A study's in-domain cells. A baseline that nobody asked for joins only with `baseline`.
+
+    It would otherwise cost every comparison some power.
+    """
+    column, measure = ENTITY_SCORES.get(score or "", ("f1", results.measure))
+    if score and score not in score_choices(results) and score not in results.measure.split():
+        others = listed(score_choices(results), "or")
+        remedy = f"Choose {others}." if others else f"Its only score is {results.measure}."
+        raise UserError(f"This study has no score named '{score}'. {remedy}")
+    cells = results.cells[results.cells["source"] == results.cells["target"]]
+    rows = cells.assign(corpus=cells["target"], f1=cells.get(column, cells["f1"]))
+    scores = Scores(
+        rows.filter(["corpus", "model", "fold", "seed", "f1", "seconds"]),
+        measure,
+        corpus_domains={name: facts.domain for name, facts in results.about.corpora.items()},
+        remarks=(*results.about.remarks, *_remarks(results, score)),
+    )
+    added = added_baseline(results)
+    if added and not baseline:
+        remarks = (*scores.remarks, *_baseline_remark(scores, added))
+        scores = replace(scores, rows=scores.rows[~cells["baseline"]], remarks=remarks)
+    return catalogued(scores)
+
+
+def _remarks(results: Results, score: str | None) -> list[str]:
+    about, remarks = results.about, []
+    if about.design.kind == "transfer":
+        remarks.append(
+            "These are a transfer study's in-domain scores, each from one split. To test a "
+            "difference on a single corpus, run a cross-validation."
+        )
+    elif about.origin != "published":
+        if about.design.protocol == "paper" and results.task == "entities":
+            remarks.append(
+                "The paper's folds shuffle sentences, so one document feeds both training and "
+                "test, and scores run high."
+            )
+        elif loose := [name for name, facts in about.corpora.items() if not facts.has_documents]:
+            remarks.append(
+                f"There are no documents to fold by in {listed(loose)}. Folds split sentences "
+                "there, so one text may feed both training and test, and scores may run high."
+            )
+    if made_up := [name for name, facts in about.corpora.items() if facts.synthetic]:
+        remarks.append(f"Scores on made-up text say nothing of real text: {listed(made_up)}.")
+    if score == "subword":
+        remarks.append(
+            "Subword F1 counts each tokenizer's own pieces, so models with different "
+            "vocabularies are not scored on the same units."
+        )
+    return remarks
+
+
+def _baseline_remark(scores: Scores, baseline: str) -> list[str]:
+    means = scores.means.dropna()
+    if baseline not in means or len(means) < 2:
+        return []
+    behind = [model for model in means.index if means[model] < means[baseline]]
+    standing = f", which is above that of {listed(behind)}" if behind else ""
+    return [
+        f"The baseline, {baseline}, is not in these tests. Its mean {scores.measure} is "
+        f"{100 * means[baseline]:.1f}{standing}."
+    ]
 
 
 def catalogued(scores: Scores) -> Scores:

@@ -61,17 +61,17 @@ def verdict_text(verdict: str, winner: str, reason: str) -> str:
 
 
 def tally(tests: pd.DataFrame) -> str:
-    """The verdicts of a table of pairs, in one sentence."""
+    """The verdicts of a table of pairs, as the end of a sentence."""
     counts = tests["verdict"].value_counts()
     wording = {BETTER: "one model is better", EQUIVALENT: "the two are equivalent"}
     parts = [f"{text} in {counts[name]}" for name, text in wording.items() if name in counts]
     if len(tests) == 1:
-        return f"Verdict: {pair_table(tests)['Verdict'].iloc[0]}."
+        return f"{pair_table(tests)['Verdict'].iloc[0]}."
     if not parts:
-        return f"All {len(tests)} comparisons are undecided."
+        return f"all {len(tests)} comparisons are undecided."
     if undecided := counts.get(UNDECIDED):
         parts.append(f"{undecided} {'is' if undecided == 1 else 'are'} undecided")
-    return f"Of {counted(len(tests), 'comparison')}, {listed(parts)}."
+    return f"of {counted(len(tests), 'comparison')}, {listed(parts)}."
 
 
 def pairs_method(comparison: Comparison) -> str:

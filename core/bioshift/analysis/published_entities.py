@@ -1,15 +1,14 @@
 """Table 3 of Lynam and Henry, and the p-values that they print beside ours from the same cells."""
 
+from functools import cache
+
 import pandas as pd
 
 from bioshift.analysis import significance
-from bioshift.analysis.comparison_scores import Scores
-from bioshift.analysis.comparison_sources import catalogued
+from bioshift.analysis.results import About, CorpusFacts, Results
+from bioshift.studies.catalogue import ENCODERS
+from bioshift.studies.design import Design
 
-CITATION = (
-    "Lynam and Henry, “Effects of Adaptive Pretraining in Specialized Domains for Named Entity "
-    "Recognition”, Table 3"
-)
 MODELS = (
     *("bert", "biobert", "pubmedbert", "bluebert-pubmed", "bioclinicalbert"),
     *("biodischargebert", "bluebert-mimic", "bertweet", "bioredditbert"),
@@ -43,26 +42,37 @@ PRINTED_FINDING = (
     "of its own table. Its Wilcoxon p for social media is the value over all nine corpora: three "
     "corpora cannot give less than 0.25."
 )
+CORPORA = {name: CorpusFacts(domain) for domain, corpora in TABLE_3.items() for name in corpora}
+ABOUT = About(
+    "paper-entities",
+    "Nine encoders for entities in Lynam and Henry",
+    Design("crossval", "entities", tuple(CORPORA), MODELS, protocol="paper"),
+    CORPORA,
+    origin="published",
+    citation="Lynam and Henry, Table 3",
+    remarks=REMARKS,
+    measure="subword F1",
+)
 
 
-def table_3() -> Scores:
-    rows = [
-        {"corpus": corpus, "model": model, "f1": f1}
+@cache
+def results() -> Results:
+    cells = pd.DataFrame(
+        {"model": model, "source": corpus, "target": corpus, "f1": f1, "own_f1": f1}
         for corpora in TABLE_3.values()
-        for corpus, cells in corpora.items()
-        for model, f1 in zip(MODELS, cells, strict=True)
-    ]
-    domains = {corpus: domain for domain, corpora in TABLE_3.items() for corpus in corpora}
-    return catalogued(Scores(pd.DataFrame(rows), "subword F1", domains, remarks=REMARKS))
+        for corpus, row in corpora.items()
+        for model, f1 in zip(MODELS, row, strict=True)
+    )
+    cells = cells.assign(seed=0, fold=None, baseline=False, reason="", one_class="")
+    return Results(ABOUT, cells.astype({"fold": "Int64"}))
 
 
 def printed_and_recomputed() -> pd.DataFrame:
     """`quantity`, `printed` and `recomputed`, for each figure that the table's cells determine."""
-    scores = table_3()
-    table = scores.table
+    table = results().cells.pivot(index="target", columns="model", values="f1")
 
     def own_models(domain: str) -> pd.DataFrame:
-        models = [model for model in MODELS if scores.model_domains[model] == domain]
+        models = [model for model in MODELS if ENCODERS[model].domain == domain]
         return table.loc[list(TABLE_3[domain]), models]
 
     def friedman(cells: pd.DataFrame) -> float:
@@ -77,6 +87,6 @@ def printed_and_recomputed() -> pd.DataFrame:
         ("Friedman p, clinical models and corpora", 0.8948, friedman(own_models("clinical"))),
         ("Wilcoxon p, BERTweet against BioRedditBERT, social corpora", 0.0039, social),
         ("Wilcoxon p, BERTweet against BioRedditBERT, all corpora", float("nan"), overall),
-        ("Mean F1 of PubMedBERT", 0.7914, scores.means["pubmedbert"]),
+        ("Mean F1 of PubMedBERT", 0.7914, table["pubmedbert"].mean()),
     ]
     return pd.DataFrame(rows, columns=["quantity", "printed", "recomputed"])

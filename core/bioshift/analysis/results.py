@@ -62,6 +62,7 @@ class About:
     baseline: str = ""  # the model that others are set against, asked for or not
     citation: str = ""
     remarks: tuple[str, ...] = ()
+    measure: str = ""  # where a paper prints another score than the task's usual one
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,7 +83,7 @@ class Results:
     @property
     def measure(self) -> str:
         """The name of the score in `f1`."""
-        return "macro-F1" if self.task == "relations" else "strict span F1"
+        return self.about.measure or ("macro-F1" if self.task == "relations" else "strict span F1")
 
     @property
     def corpora(self) -> list[str]:

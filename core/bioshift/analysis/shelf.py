@@ -2,13 +2,14 @@
 
 from collections.abc import Callable
 
-from bioshift.analysis import live, published_relations
+from bioshift.analysis import live, published_entities, published_relations
 from bioshift.analysis.results import About, Results
 from bioshift.studies import study as studies
 
 # Listing the shelf calls these, so they must be quick.
 PUBLISHED: dict[str, Callable[[], Results]] = {
     published_relations.ABOUT.id: published_relations.results,
+    published_entities.ABOUT.id: published_entities.results,
 }
 
 
