@@ -60,7 +60,7 @@ def fold_splits(units: np.ndarray, folds: int, fold: int) -> np.ndarray:
         filled[fold_of[unit]] += sizes[unit]
     rest = np.random.default_rng([FOLD_SEED, fold]).permutation(np.flatnonzero(fold_of != fold))
     splits = np.where(fold_of == fold, "test", "train")
-    splits[rest[: max(1, round(len(rest) * DEV_SHARE))]] = "dev"
+    splits[rest[1:][: max(1, round(len(rest) * DEV_SHARE))]] = "dev"
     return splits[unit_of]
 
 

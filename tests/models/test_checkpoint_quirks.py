@@ -1,0 +1,120 @@
+import json
+
+import pytest
+import torch
+from marked_text import corpus, document
+from safetensors.torch import load_file, save_file
+from tiny_checkpoints import build, edit_config
+from transformers import AutoTokenizer
+
+from bioshift.errors import UserError
+from bioshift.models.encoder import load_encoder
+from bioshift.models.tagger import Tagger
+from bioshift.models.tokenizer import Tokenizer
+from bioshift.studies.checkpoints import fetch, resolve
+from bioshift.tasks import examples
+
+TOKENS = torch.tensor([[2, 40, 41, 3]])
+
+
+@pytest.fixture
+def folder(tmp_path):
+    return tmp_path / "model"
+
+
+def pieces(folder, *words):
+    tokenizer = Tokenizer(folder)
+    names = {number: name for name, number in tokenizer.vocabulary.items()}
+    return [names[piece] for piece in tokenizer.pieces(words).values]
+
+
+@pytest.mark.parametrize(("cased", "piece"), [(True, "Aspirin"), (False, "aspirin")])
+def test_with_no_tokenizer_settings_the_vocabulary_decides_the_case(folder, cased, piece):
+    build(folder, cased=cased)
+    assert pieces(folder, " Aspirin") == [piece]
+
+
+def test_stated_lower_casing_is_obeyed(folder):
+    build(folder, cased=True)
+    (folder / "tokenizer_config.json").write_text('{"do_lower_case": true}')
+    assert pieces(folder, " Aspirin") == ["aspirin"]
+
+
+def test_a_word_with_no_pieces_keeps_its_place(folder):
+    build(folder)
+    assert pieces(folder, " the", " \u200b", " drug") == ["the", "[UNK]", "drug"]
+
+
+@pytest.mark.parametrize("family", ["bert", "roberta"])
+def test_word_by_word_gives_the_pieces_of_the_whole_sentence(folder, family):
+    build(folder, family)
+    text = " Aspirin (5-mg) caused ulcers, and the β2 disease."
+    data = examples.of_corpus("entities", corpus(document(text)))
+    ours = Tagger(resolve(str(folder)), ["Drug"]).features(data)["tokens"].values.tolist()
+    assert ours == AutoTokenizer.from_pretrained(folder)(text)["input_ids"]
+
+
+def test_a_tokenizer_with_no_offsets_works(folder):
+    build(folder, "roberta")
+    (folder / "tokenizer.json").unlink()
+    (folder / "vocab.txt").write_text(
+        "".join(f"{piece} 1\n" for piece in [*"abcdef", "a@@", "ab@@"])
+    )
+    (folder / "bpe.codes").write_text("a b 1\n")
+    (folder / "tokenizer_config.json").write_text('{"tokenizer_class": "BertweetTokenizer"}')
+    data = examples.of_corpus("entities", corpus(document("d [abc|Drug] e")))
+    features = Tagger(resolve(str(folder)), ["Drug"]).features(data)
+    assert pieces(folder, " d", " abc", " e") == ["d", "ab@@", "c", "e"]
+    assert features["read"].flat().tolist() == [1, 2, 4]
+    assert features["labels"].flat().tolist() == [0, 1, 0]
+
+
+def test_an_old_checkpoint_loads(folder):
+    """No model_type, .bin weights with a prefix, and gamma and beta for the layer norms."""
+    expected = build(folder).eval()(TOKENS).last_hidden_state
+    old = {
+        "bert."
+        + name.replace("Norm.weight", "Norm.gamma").replace("Norm.bias", "Norm.beta"): tensor
+        for name, tensor in load_file(folder / "model.safetensors").items()
+    }
+    torch.save(old, folder / "pytorch_model.bin")
+    (folder / "model.safetensors").unlink()
+    edit_config(folder, model_type=None)
+    torch.testing.assert_close(load_encoder(folder).eval()(TOKENS)[-1], expected)
+
+
+@pytest.mark.parametrize("family", ["bert", "electra"])
+def test_weights_under_other_names_are_an_error(folder, family):
+    build(folder, family)
+    weights = load_file(folder / "model.safetensors")
+    renamed = {name.replace("layer.1", "block.1"): weights[name].clone() for name in weights}
+    save_file(renamed, folder / "model.safetensors")
+    with pytest.raises(UserError, match=r"did not load: .*layer\.1.* is missing"):
+        load_encoder(folder)
+
+
+@pytest.mark.parametrize(("family", "file"), [("bert", "vocab.txt"), ("roberta", "tokenizer.json")])
+def test_a_missing_vocabulary_is_an_error(folder, family, file):
+    build(folder, family)
+    (folder / file).unlink()
+    with pytest.raises(UserError, match=r"vocabulary .* did not load"):
+        Tokenizer(folder)
+
+
+def test_a_checkpoints_own_code_is_never_run(folder):
+    build(folder)
+    (folder / "own.py").write_text(f"open({json.dumps(str(folder / 'ran'))}, 'w')")
+    own = {"AutoConfig": "own.Config", "AutoModel": "own.Model"}
+    edit_config(folder, model_type="own", auto_map=own)
+    with pytest.raises(UserError, match="did not load"):
+        load_encoder(folder)
+    assert not (folder / "ran").exists()
+
+
+def test_an_edited_folder_is_another_model(folder):
+    build(folder)
+    before = resolve(str(folder))
+    edit_config(folder, layer_norm_eps=1e-6)
+    assert resolve(str(folder)).revision != before.revision
+    with pytest.raises(UserError, match="has changed"):
+        fetch(before)

@@ -1,0 +1,84 @@
+"""Each speed-up that is on by default gives what the plain model gives."""
+
+import numpy as np
+import pytest
+import tiny_checkpoints
+import torch
+from torch.testing import assert_close
+
+from bioshift.models.bert import Dense
+from bioshift.models.encoder import load_encoder
+from bioshift.models.network import dropout
+from bioshift.models.pretrained import PIECE_TABLE, bert_name
+from bioshift.models.ragged import PAD
+from bioshift.training.adam import Adam
+
+FAMILIES = ["bert", "roberta", "distilbert"]
+TOKENS = torch.tensor([[2, 40, 41, 42, 40, 3], [2, 50, 51, 3, PAD, PAD]])
+READ = torch.tensor([[1, 4], [2, 0]])
+HEAD = torch.randn(16, 3, generator=torch.Generator().manual_seed(0))
+
+
+def plain_logits(model, tokens=TOKENS):
+    ids = tokens.where(tokens != PAD, model.config.pad_token_id)
+    states = model(input_ids=ids, attention_mask=tokens != PAD).last_hidden_state
+    return states[torch.arange(2)[:, None], READ] @ HEAD
+
+
+def both(folder, family, **settings):
+    plain = tiny_checkpoints.build(folder, family, **settings).train()
+    ours = load_encoder(folder).train()
+    ours.train_only(TOKENS[TOKENS != PAD].unique())
+    return plain, ours
+
+
+# A rate too small to drop anything takes the path that training takes.
+@pytest.mark.parametrize("rate", [0.0, 1e-12])
+@pytest.mark.parametrize("family", FAMILIES)
+def test_logits_and_gradients_equal_those_of_transformers(tmp_path, family, rate):
+    setting = "attention_dropout" if family == "distilbert" else "attention_probs_dropout_prob"
+    plain, ours = both(tmp_path, family, **{setting: rate})
+    expected, logits = plain_logits(plain), ours(TOKENS, READ)[-1] @ HEAD
+    assert_close(logits, expected, atol=1e-4, rtol=1e-4)
+
+    expected.square().mean().backward()
+    logits.square().mean().backward()
+    wanted = {bert_name(name): p.grad for name, p in plain.named_parameters() if p.grad is not None}
+    table = torch.zeros_like(wanted[PIECE_TABLE]).index_copy(
+        0, ours.pieces.ids, ours.pieces.rows.grad
+    )
+    found = {PIECE_TABLE: table, "embeddings.position_embeddings.weight": ours.positions.grad}
+    if ours.segments is not None:
+        found["embeddings.token_type_embeddings.weight"] = ours.segments.grad
+    for part in (module for module in ours.modules() if isinstance(module, Dense)):
+        found |= {f"{part.name}.weight": part.weight.grad, f"{part.name}.bias": part.bias.grad}
+    assert_close(found, wanted, atol=1e-3, rtol=1e-3)
+
+
+@pytest.mark.parametrize("family", FAMILIES)
+def test_training_only_the_rows_in_use_leaves_the_same_model_for_unseen_pieces(tmp_path, family):
+    plain, ours = both(tmp_path, family)
+    theirs, adam = torch.optim.Adam(plain.parameters(), lr=1e-2), Adam(ours, clips=True)
+    for _ in range(3):
+        plain_logits(plain).square().mean().backward()
+        torch.nn.utils.clip_grad_norm_(plain.parameters(), 1.0)
+        theirs.step()
+        theirs.zero_grad()
+        (ours(TOKENS, READ)[-1] @ HEAD).square().mean().backward()
+        adam.step(1e-2)
+    mixed = TOKENS.where(TOKENS != 41, 60)
+    expected = plain_logits(plain.eval(), mixed)
+    assert_close(ours.eval()(mixed, READ)[-1] @ HEAD, expected, atol=2e-3, rtol=2e-3)
+
+
+def test_another_family_goes_through_transformers(tmp_path):
+    plain, ours = both(tmp_path, "electra", embedding_size=8)
+    assert_close(ours(TOKENS, READ)[-1] @ HEAD, plain_logits(plain))
+
+
+def test_cheap_dropout_drops_at_its_rate_and_differently_each_time():
+    torch.manual_seed(0)
+    masks = np.stack([dropout(torch.ones(20, 50), 0.1, True).numpy().ravel() for _ in range(400)])
+    assert np.unique(masks) == pytest.approx([0, 1 / 0.9])
+    assert (masks == 0).mean() == pytest.approx(0.1, abs=0.003)
+    assert (masks == 0).mean(0).std() == pytest.approx((0.1 * 0.9 / 400) ** 0.5, rel=0.15)
