@@ -4,6 +4,7 @@ import sys
 
 import typer
 
+from bioshift.commands import corpus
 from bioshift.commands.compare import compare
 from bioshift.commands.predictions import predictions
 from bioshift.commands.serve import serve
@@ -16,6 +17,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,  # their local variables would print corpus text
 )
 app.command()(serve)
+app.add_typer(corpus.app, name="corpus")
 app.command("transfer", help="Train on each corpus, and score on all of them.")(new_study)
 app.command("crossval", help="Cross-validate models on each corpus.")(new_study)
 app.command()(run)

@@ -18,14 +18,13 @@ class Known:
     licence: str
     schema: Schema
     documents: int  # 0 where it is not known
-    format: str = ""
+    format: str = ""  # where the files alone do not say how to read them
     columns: dict[str, str] = field(default_factory=dict)
     archive: str = ""  # its name in BIOSHIFT_CORPORA, where that is another corpus's
     group_pattern: str = ""
     synthetic: bool = False
     obtain: str = ""  # for a gated corpus: how to get its files
     downloads: list[dict[str, str]] = field(default_factory=list)  # address, and checksum if known
-    download_documents: int = 0  # what a download without a checksum must hold, if not `documents`
 
 
 @cache
@@ -39,4 +38,5 @@ def _known(name: str, entry: dict[str, Any]) -> Known:
     pairs = [
         (kind, other) for kind, others in declared.get("pairs", {}).items() for other in others
     ]
-    return Known(name, **entry | {"schema": Schema.of(**declared | {"pairs": pairs})})
+    entry["schema"] = Schema.of(**declared | {"pairs": pairs})
+    return Known(name, **entry)

@@ -10,6 +10,19 @@ from bioshift.corpora.model import ConceptRelation, Span
 
 MAX_LISTED_PROBLEMS = 10_000
 NO_CONCEPT = ("", "-", "-1", "None")
+NO_RELATION = (
+    "0",
+    "0.0",
+    "false",
+    "no",
+    "n",
+    "none",
+    "no_relation",
+    "no relation",
+    "unrelated",
+    "negative",
+)
+UNTYPED, UNTYPED_RELATION = "Entity", "related"
 
 
 class Mark(NamedTuple):

@@ -1,26 +1,133 @@
 """Put a corpus in the workspace. Nothing is written until all of it has been read."""
 
 from collections import Counter
+from dataclasses import replace
 
-from bioshift.corpora import samples, schemas, store
-from bioshift.corpora.catalogue import Known
+from bioshift.corpora import fetch, samples, schemas, store
+from bioshift.corpora.catalogue import Known, catalogue
 from bioshift.corpora.draft import Log
-from bioshift.corpora.fetch import how_to_supply, local_copy
-from bioshift.corpora.files import gather
-from bioshift.corpora.model import SPLITS, CorpusInfo
+from bioshift.corpora.files import File, gather
+from bioshift.corpora.model import DOMAINS, SPLITS, CorpusInfo, Schema
 from bioshift.corpora.reading import Options, Reading, read_drafts, read_files
 from bioshift.errors import UserError
 
+MAX_NAME = 80
+POOLED_SOURCE = "others"
+CLINICAL_FORMATS = {"i2b2", "made"}
 
-def import_known(known: Known) -> store.Record:
+
+def add(
+    files: list[File],
+    name: str,
+    options: Options | None = None,
+    *,
+    domain: str = "",
+    credit: str = "",
+    licence: str = "",
+    overwrite: bool = False,
+) -> store.Record:
+    """Import a user's files. Under a catalogue name they get that entry's schema and credit."""
+    name, options = _checked_name(name), options or Options()
+    domain = domain and checked_domain(domain)
+    if not overwrite:
+        _refuse_if_taken(name)
+    if known := catalogue().get(name.lower()):
+        reading = read_files(files, _with_defaults(options, known))
+        _check_is(known, reading)
+    else:
+        reading = read_files(files, options)
+        likeliest = "clinical" if CLINICAL_FORMATS & set(reading.formats) else "scientific"
+        known = Known(name, name, likeliest, "", "", schemas.propose(reading.documents), 0)
+    known = replace(known, domain=domain or known.domain)
+    known = replace(known, credit=credit or known.credit, licence=licence or known.licence)
+    with store.lock():
+        if not overwrite:
+            _refuse_if_taken(name)
+        return _save(reading, known)
+
+
+def import_known(known: Known, progress: fetch.Progress | None = None) -> store.Record:
+    options = _with_defaults(Options(), known)
     if known.synthetic:
-        drafts = samples.drafts(known.name, known.documents)
-        return _save(read_drafts(drafts, [], Options(), Log()), known)
-    path = local_copy(known)
-    if path is None:
-        raise UserError(f"{known.title} is not on this machine. {how_to_supply(known)}")
-    reading = read_files(gather([path]), Options(known.format, group_pattern=known.group_pattern))
-    return _save(reading, known)
+        reading = read_drafts(samples.drafts(known.name, known.documents), [], options, Log())
+    elif path := fetch.local_copy(known):
+        reading = read_files(gather([path]), options)
+        _check_is(known, reading)
+    elif known.obtain:
+        raise UserError(
+            f"{known.title} needs a data-use agreement. {known.obtain} {fetch.how_to_supply(known)}"
+        )
+    else:
+        reading = _downloaded(known, options, progress)
+    with store.lock():
+        return store.find(known.name) or _save(reading, known)
+
+
+def edit(record: store.Record, schema: Schema, domain: str = "") -> store.Record:
+    """Give the corpus another schema or domain. Studies keep the snapshot that they used."""
+    schemas.check(schema, store.load(record.info.id).documents, record.info.schema)
+    info = replace(record.info, schema=schema, domain=checked_domain(domain or record.info.domain))
+    with store.lock():
+        return store.save(replace(record, info=info))
+
+
+def first_schema(record: store.Record) -> Schema:
+    known = catalogue().get(record.info.name)
+    return known.schema if known else schemas.propose(store.load(record.info.id).documents)
+
+
+def checked_domain(domain: str) -> str:
+    if domain.strip().lower() not in DOMAINS:
+        raise UserError(f"There is no domain {domain!r}. Choose from: {', '.join(DOMAINS)}.")
+    return domain.strip().lower()
+
+
+def _checked_name(name: str) -> str:
+    name = " ".join(name.split())
+    if not name or len(name) > MAX_NAME or not name.isprintable():
+        raise UserError(f"A corpus needs a name of 1 to {MAX_NAME} printable characters.")
+    if name.lower() == POOLED_SOURCE:
+        raise UserError(f"{name!r} stands for the pooled corpora of a study. Choose another name.")
+    return name
+
+
+def _refuse_if_taken(name: str) -> None:
+    if store.find(name):
+        raise UserError(
+            f"A corpus named {name!r} already exists. Choose another name, or replace it "
+            "with --replace."
+        )
+
+
+def _with_defaults(options: Options, known: Known) -> Options:
+    pattern = options.group_pattern or known.group_pattern
+    columns = known.columns | options.columns
+    return Options(options.format or known.format, columns, options.group_column, pattern)
+
+
+def _check_is(known: Known, reading: Reading) -> None:
+    schema, found = known.schema, schemas.mention_types(reading.documents)
+    if known.synthetic or found.keys().isdisjoint([*schema.entity_types, *schema.merged_types]):
+        raise UserError(
+            f"The name {known.name!r} belongs to {known.title}, and these files are another "
+            "corpus. Choose another name for them."
+        )
+
+
+def _downloaded(known: Known, options: Options, progress: fetch.Progress | None) -> Reading:
+    """Some downloads have no published checksum, so their content is checked too."""
+    files = fetch.download(known, progress)
+    try:
+        reading = read_files(files, options)
+    except UserError as error:
+        fault = f"cannot be read ({error})"
+    else:
+        if len(reading.documents) >= known.documents:
+            return reading
+        fault = f"holds {len(reading.documents):,} documents of {known.documents:,}"
+    raise UserError(
+        f"The download of {known.title} {fault}. Nothing was kept. {fetch.how_to_supply(known)}"
+    )
 
 
 def _save(reading: Reading, known: Known) -> store.Record:

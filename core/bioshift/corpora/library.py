@@ -5,12 +5,12 @@ from difflib import get_close_matches
 
 from bioshift.corpora import store
 from bioshift.corpora.catalogue import catalogue
-from bioshift.corpora.fetch import local_copy
-from bioshift.corpora.model import CorpusInfo
+from bioshift.corpora.fetch import Progress, local_copy
+from bioshift.corpora.model import Corpus, CorpusInfo
 from bioshift.corpora.store import load
 from bioshift.errors import UserError
 
-__all__ = ["Entry", "entries", "info", "load", "record"]
+__all__ = ["Entry", "entries", "info", "load", "load_named", "record"]
 
 
 @dataclass(frozen=True)
@@ -25,20 +25,30 @@ class Entry:
     documents: int
     synthetic: bool = False
 
+    @property
+    def tasks(self) -> str:
+        return "relations, entities" if self.has_relations else "entities"
+
 
 def info(name: str) -> CorpusInfo:
     """The corpus as it is now. A catalogue corpus is imported on first use."""
     return record(name).info
 
 
-def record(name: str) -> store.Record:
+def load_named(name: str) -> Corpus:
+    """Unlike `load`, it keeps this name's own title and credit where two corpora are the same."""
+    found = info(name)
+    return Corpus(found, load(found.id).documents)
+
+
+def record(name: str, progress: Progress | None = None) -> store.Record:
+    """As `info`, with the import's repairs and problems. `progress` follows any download."""
     if found := store.find(name):
         return found
     if known := catalogue().get(name.lower()):
         from bioshift.corpora.importing import import_known
 
-        with store.lock(name):
-            return store.find(name) or import_known(known)
+        return import_known(known, progress)
     names = [entry.name for entry in entries()]
     close = get_close_matches(name.lower(), names, n=1)
     raise UserError(

@@ -130,7 +130,7 @@ def _fits(text: str, mark: Mark, spans: Spans) -> bool:
     if not _inside(text, spans):
         return False
     if mark.quote is None:
-        return all(_is_whole_words(text, start, end) for start, end in _trimmed(text, spans))
+        return all(is_whole_words(text, start, end) for start, end in _trimmed(text, spans))
     found = _covered(text, spans)
     return found == mark.quote or "".join(found.split()) == "".join(mark.quote.split())
 
@@ -143,7 +143,7 @@ def _covered(text: str, spans: Spans) -> str:
     return " ".join(text[start:end] for start, end in spans)
 
 
-def _is_whole_words(text: str, start: int, end: int) -> bool:
+def is_whole_words(text: str, start: int, end: int) -> bool:
     return not any(
         0 < edge < len(text) and text[edge - 1 : edge + 1].isalnum() for edge in (start, end)
     )
@@ -180,9 +180,9 @@ def _find(text: str, quote: str, spans: Spans) -> Spans:
         return ()
     stated = spans[0][0]
     for low, high in ((max(0, stated - NEARBY), stated + len(quote) + NEARBY), (0, len(text))):
-        found = []
+        found: list[Span] = []
         while len(found) < 2 and (low := text.find(quote, low, high)) >= 0:
-            if _is_whole_words(text, low, low + len(quote)):
+            if is_whole_words(text, low, low + len(quote)):
                 found.append((low, low + len(quote)))
             low += 1
         if len(found) == 1:

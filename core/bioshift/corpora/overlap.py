@@ -13,11 +13,22 @@ NOT_A_LETTER = re.compile(r"[\W_]+")
 
 def keys(document: Document) -> frozenset[str]:
     """Two documents are the same when they share a key. Case, spacing and punctuation aside."""
-    letters = NOT_A_LETTER.sub("", unicodedata.normalize("NFKC", document.text).casefold())
-    facts = [f"text {letters}"] if letters else []
+    found = [text_key(own)] if (own := letters(document.text)) else []
     if document.pubmed_id:
-        facts.append(f"pubmed {document.pubmed_id}")
-    return frozenset(hashlib.sha256(fact.encode()).hexdigest()[:20] for fact in facts)
+        found.append(_hashed(f"pubmed {document.pubmed_id}"))
+    return frozenset(found)
+
+
+def letters(text: str) -> str:
+    return NOT_A_LETTER.sub("", unicodedata.normalize("NFKC", text).casefold())
+
+
+def text_key(letters: str) -> str:
+    return _hashed(f"text {letters}")
+
+
+def _hashed(fact: str) -> str:
+    return hashlib.sha256(fact.encode()).hexdigest()[:20]
 
 
 @lru_cache(maxsize=32)

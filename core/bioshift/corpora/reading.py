@@ -8,14 +8,16 @@ from statistics import median
 
 from bioshift.corpora.draft import Draft, Log
 from bioshift.corpora.files import File
-from bioshift.corpora.formats import FORMATS
-from bioshift.corpora.model import SPLITS, Document
+from bioshift.corpora.formats import FORMATS, table
+from bioshift.corpora.model import SPLITS, Document, Span
 from bioshift.corpora.offsets import checked_document
 from bioshift.corpora.sentences import split_sentences
 from bioshift.corpora.splits import assign_splits, splits_of_paths
 from bioshift.errors import UserError
 
 PAPERWORK = re.compile(r"(?i)^(readme|licen[cs]e|copying|changelog)|\.(conf|md|pdf|dtd|key|docx?)$")
+HALF_A_CHARACTER = re.compile("[\ud800-\udfff]")
+PATIENT = re.compile(r"(?i)(patient|subject)[ _-]?id|patient|mrn")
 PUBMED_ID = re.compile(r"(?i)(?:pmid[-_: ]?)?([1-9]\d{0,7})")
 TYPICAL_PUBMED_ID = 1_000_000  # a corpus of smaller numbers has only numbered its documents
 
@@ -50,9 +52,11 @@ def read_drafts(drafts: Iterable[Draft], formats: list[str], options: Options, l
         if not draft.id:
             draft.id = f"{draft.path.stem}-{len(documents) + 1}"
             log.repairs["documents numbered, since they had no id"] += 1
+        # JSON can hold half an emoji, which no other tool accepts.
+        draft.text, draft.id = (HALF_A_CHARACTER.sub("\ufffd", s) for s in (draft.text, draft.id))
         document = checked_document(draft, log)
-        document.sentences = draft.sentences or split_sentences(draft.text, draft.breaks)
-        document.group = _group(draft, options)
+        document.sentences = _sentences(draft)
+        document.group = _group(draft, options).strip()
         documents.append(document)
         paths.append(draft.path)
         has_documents |= not draft.is_loose_sentence
@@ -76,8 +80,10 @@ def recognise(files: list[File], format_name: str, log: Log) -> dict[str, list[F
     if format_name and format_name not in FORMATS:
         raise UserError(f"There is no format {format_name!r}. Choose from: {', '.join(FORMATS)}.")
     rest = [file for file in files if not PAPERWORK.search(file.path.name)] or files
-    claimed = {}
+    claimed: dict[str, list[File]] = {}
     for name in [format_name] if format_name else FORMATS:
+        if name == "table" and claimed:  # beside a corpus, a table is a list of its documents
+            continue
         if own := FORMATS[name].claim(rest) or (rest if format_name else []):
             claimed[name], taken = own, set(own)
             rest = [file for file in rest if file not in taken]
@@ -92,7 +98,17 @@ def recognise(files: list[File], format_name: str, log: Log) -> dict[str, list[F
 
 def _drafts(claimed: dict[str, list[File]], options: Options, log: Log) -> Iterator[Draft]:
     for name, files in claimed.items():
-        yield from FORMATS[name].read(files, log)
+        if name == "table":
+            yield from table.read(files, log, options.columns)
+        else:
+            yield from FORMATS[name].read(files, log)
+
+
+def _sentences(draft: Draft) -> list[Span]:
+    edges = [0, *(edge for sentence in draft.sentences for edge in sentence), len(draft.text)]
+    if draft.sentences and edges == sorted(edges):
+        return draft.sentences
+    return split_sentences(draft.text, draft.breaks)
 
 
 def _group(draft: Draft, options: Options) -> str:
@@ -100,7 +116,8 @@ def _group(draft: Draft, options: Options) -> str:
         values = {key.lower(): value for key, value in draft.fields.items()}
         return values.get(options.group_column.strip().lower(), "")
     if not options.group_pattern:
-        return draft.group
+        patients = (value for key, value in draft.fields.items() if PATIENT.fullmatch(key))
+        return draft.group or next(patients, "")
     try:
         pattern = re.compile(options.group_pattern)
     except re.error as error:

@@ -1,7 +1,7 @@
 """Propose a schema from a corpus's annotations, and check one that a user has edited."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 from bioshift.corpora.model import Document, Mention, Schema
 from bioshift.errors import UserError
@@ -64,12 +64,44 @@ def propose(documents: list[Document]) -> Schema:
     return Schema.of(entity_types, schema.relation_types, pairs, merged_types=merged)
 
 
+def merged(schema: Schema, merges: dict[str, str]) -> Schema:
+    """The schema with each type in `merges` studied as another, in its pairs too."""
+
+    def renamed(kind: str) -> str:
+        return merges.get(kind) or kind
+
+    all_merges = {old: renamed(new) for old, new in schema.merged_types.items()} | merges
+    return Schema.of(
+        map(renamed, schema.entity_types),
+        schema.relation_types,
+        [(renamed(first), renamed(second)) for first, second in schema.pairs],
+        schema.meaning,
+        {old: new for old, new in all_merges.items() if new and old != new},
+    )
+
+
+def edited(
+    schema: Schema,
+    entity_types: Sequence[str] | None,
+    relation_types: Sequence[str] | None,
+    pairs: Iterable[Sequence[str]] | None,
+    meaning: str | None,
+) -> Schema:
+    """The schema with the given parts replaced. A type that goes takes its pairs with it."""
+    kinds = entity_types or schema.entity_types
+    return Schema.of(
+        kinds,
+        relation_types or schema.relation_types,
+        pairs or [pair for pair in schema.pairs if set(pair) <= set(kinds)],
+        schema.meaning if meaning is None else " ".join(meaning.split()),
+        schema.merged_types,
+    )
+
+
 def check(schema: Schema, documents: list[Document], current: Schema) -> None:
     """Refuse types that neither the corpus nor its current schema has, and impossible pairs."""
-    in_files = {*mention_types(documents), *current.merged_types}
-    entity_types = {
-        schema.merged_types.get(kind, kind) for kind in (*in_files, *current.entity_types)
-    }
+    in_files = {*mention_types(documents), *current.merged_types, *current.entity_types}
+    entity_types = {schema.merged_types.get(kind, kind) for kind in in_files}
     known_relations = {*relation_types(documents), *current.relation_types}
     paired = {kind for pair in schema.pairs for kind in pair}
     for role, named, known in (

@@ -39,8 +39,11 @@ class Record:
     problems: list[str]
 
 
-def lock(name: str) -> FileLock:
-    return FileLock(_name_path(name, "locks").with_suffix(".lock"))
+def lock() -> FileLock:
+    """Held to write or delete, so that two processes cannot both take one name."""
+    for kind in ("names", "snapshots", "documents"):
+        (workspace.folder("corpora") / kind).mkdir(parents=True, exist_ok=True)
+    return FileLock(workspace.folder("corpora") / "lock")
 
 
 def find(name: str) -> Record | None:
@@ -74,9 +77,26 @@ def save(record: Record) -> Record:
     return record
 
 
-def forget(name: str) -> None:
-    """Free the name. Its snapshots stay, for the studies that used them."""
-    _name_path(name).unlink()
+def remove(name: str, in_use: set[str]) -> bool:
+    """Free the name, and delete every version of the corpus but those whose ids are `in_use`.
+
+    Returns whether its text is gone: another name or a study may still need it.
+    """
+    with lock():
+        digests = {_read_record(_name_path(name)).documents_digest}
+        _name_path(name).unlink()
+        kept, needed = in_use | {record.info.id for record in records()}, set()
+        for path in _folder("snapshots").glob("*.json"):
+            version = _read_record(path)
+            if version.info.name.casefold() == name.casefold():
+                digests.add(version.documents_digest)
+            if path.stem in kept or version.documents_digest not in digests:
+                needed.add(version.documents_digest)
+            else:
+                path.unlink()
+        for digest in digests - needed:
+            (_folder("documents") / digest).unlink(missing_ok=True)
+        return not digests & needed
 
 
 def snapshot(corpus_id: str) -> Record:
@@ -135,13 +155,14 @@ def _read_record(path: Path) -> Record:
     return Record(**stored | {"info": CorpusInfo(**stored["info"] | {"schema": schema})})
 
 
-def _name_path(name: str, kind: str = "names") -> Path:
+def _name_path(name: str) -> Path:
     """Any name gives a safe file name, the same on a disk that ignores case."""
-    readable = re.sub(r"[^a-z0-9]+", "-", name.lower())[:40]
-    return _folder(kind) / f"{readable}-{workspace.digest(name.casefold())[:8]}.json"
+    folded = " ".join(name.casefold().split())
+    readable = re.sub(r"[^a-z0-9]+", "-", folded)[:40]
+    return _folder("names") / f"{readable}-{workspace.digest(folded)[:8]}.json"
 
 
 def _folder(kind: str) -> Path:
-    path = workspace.folder("corpora") / kind
-    path.mkdir(parents=True, exist_ok=True)
-    return path
+    """Looking for a corpus creates nothing, so a failed import leaves no trace."""
+    root = workspace.home() / "corpora"
+    return (workspace.folder("corpora") if root.exists() else root) / kind

@@ -161,7 +161,7 @@ def _tidy(
     start = _first_full_row(rows)
     names = rows[start][1] if has_header else []
     body = [row for row in rows[start + has_header :] if row[1] != names]
-    if len(_filled(rows[start][1])) > 2:
+    if len(rows[start][1]) > 2:
         body = _without_notes(body)
     too_wide = [line for line, cells in body if _filled(cells[len(names) :])]
     if has_header and too_wide and not may_be_ragged and len(too_wide) < len(body):

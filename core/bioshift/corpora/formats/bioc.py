@@ -1,12 +1,21 @@
 """BioC, as XML or JSON. XML is first put in the JSON form, so one reader serves both."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
-from bioshift.corpora.draft import Draft, Link, Log, Mark, concept_ids, place
+from bioshift.corpora.draft import (
+    UNTYPED,
+    UNTYPED_RELATION,
+    Draft,
+    Link,
+    Log,
+    Mark,
+    concept_ids,
+    place,
+)
 from bioshift.corpora.files import File
-from bioshift.corpora.formats.markup import json_values, xml_documents
+from bioshift.corpora.formats.markup import MISSHAPEN, json_values, xml_documents
 from bioshift.corpora.model import ConceptRelation
 from bioshift.corpora.splits import split_named
 
@@ -27,8 +36,17 @@ def claim(files: list[File]) -> list[File]:
 
 def read(files: list[File], log: Log) -> Iterator[Draft]:
     for file in files:
-        for document in documents(file):
-            yield draft_of(document, file, log)
+        yield from drafts(documents(file), file, log)
+
+
+def drafts(nodes: Iterable[Node], file: File, log: Log) -> Iterator[Draft]:
+    for node in nodes:
+        try:
+            yield _draft(node, file, log)
+        except MISSHAPEN:
+            where = place(file.path, node["line"]) if "line" in node else file.path
+            name = str(node.get("id"))[:80]
+            log.problem(where, f"left out document {name}, whose offsets or passages are not BioC")
 
 
 def documents(file: File) -> Iterator[Node]:
@@ -41,11 +59,13 @@ def documents(file: File) -> Iterator[Node]:
 
 def _json_documents(value: Any) -> Iterator[Node]:
     """Documents come alone, in a collection, or in a list of either."""
-    if isinstance(value, dict) and "passages" in value:
-        yield value
-    elif isinstance(value, dict | list):
-        for inner in value.values() if isinstance(value, dict) else value:
-            yield from _json_documents(inner)
+    waiting = [value]
+    while waiting:
+        value = waiting.pop()
+        if isinstance(value, dict) and "passages" in value:
+            yield value
+        elif isinstance(value, dict | list):
+            waiting += reversed(value.values() if isinstance(value, dict) else value)
 
 
 def _node(element: Any) -> Node:
@@ -62,7 +82,7 @@ def _node(element: Any) -> Node:
     return node
 
 
-def draft_of(document: Node, file: File, log: Log) -> Draft:
+def _draft(document: Node, file: File, log: Log) -> Draft:
     infons = _infons(document)
     draft = Draft(str(document.get("id") or "").strip(), "", file.path, fields=infons)
     draft.split, draft.group = split_named(infons.get("split", "")), infons.get("group", "")
@@ -89,6 +109,9 @@ def draft_of(document: Node, file: File, log: Log) -> Draft:
                     draft.sentences.append((base, length))
             holders.append((part, offset, base) if text else (part, 0, 0))
     draft.text = "".join(texts)
+    draft.is_loose_sentence = infons.get("loose_sentence") == "true"
+    for start, end in re.findall(r"(\d+)-(\d+)", infons.get("sentence_offsets", "")):
+        draft.sentences.append((int(start), int(end)))
     for holder, offset, base in holders:
         for annotation in holder.get("annotations") or []:
             _add_mark(draft, annotation, offset, base, log)
@@ -121,7 +144,7 @@ def _add_mark(draft: Draft, annotation: Node, offset: int, base: int, log: Log) 
         draft.marks.append(
             Mark(
                 str(annotation.get("id", "")),
-                infons.get("type") or "Entity",
+                infons.get("type") or UNTYPED,
                 tuple((start - offset, start - offset + length) for start, length in locations),
                 annotation.get("text") or None,
                 concept_ids(next((infons[key] for key in CONCEPT_KEYS if key in infons), "")),
@@ -133,7 +156,12 @@ def _add_mark(draft: Draft, annotation: Node, offset: int, base: int, log: Log) 
 
 def _add_relation(draft: Draft, relation: Node, log: Log) -> None:
     infons, where = _infons(relation), _where(draft, relation)
-    kind = infons.get("relation") or infons.get("type") or infons.get("relation type") or "related"
+    kind = (
+        infons.get("relation")
+        or infons.get("type")
+        or infons.get("relation type")
+        or UNTYPED_RELATION
+    )
     keys = [str(node.get("refid", "")) for node in relation.get("nodes") or []]
     concepts = [value for key, value in infons.items() if key not in NOT_AN_END]
     if len(keys) == 2:

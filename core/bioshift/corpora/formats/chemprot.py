@@ -39,7 +39,8 @@ def read(files: list[File], log: Log) -> Iterator[Draft]:
 def _read_part(files: list[File], log: Log) -> list[Draft]:
     entities = [file for file in files if ENTITY.search(file.head)]
     relations = [file for file in files if RELATION.search(file.head)]
-    drafts, by_id = [], {}
+    drafts = []
+    by_id: dict[str, Draft] = {}
     for file in files:
         if file not in entities + relations:
             for where, (name, *passages) in _rows(file):

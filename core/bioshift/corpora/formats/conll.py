@@ -4,13 +4,12 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
-from bioshift.corpora.draft import Draft, Log, Mark, place
+from bioshift.corpora.draft import UNTYPED, Draft, Log, Mark, place
 from bioshift.corpora.files import File
 
 TAG = re.compile(r"(?i:O|([BIESLU])(?:[-_](.+))?)")
 CHUNKS = {"NP", "VP", "PP", "ADJP", "ADVP", "SBAR", "PRT"}
 DOCUMENT_START = re.compile(r"-DOCSTART-|# ?newdoc(?: id ?= ?(.+))?|###MEDLINE:(\d+)")
-UNTYPED = "Entity"
 Token = tuple[str, str, int]  # the word, its tag and its line
 
 

@@ -4,13 +4,12 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from bioshift.corpora.draft import Draft, Link, Log, Mark, place
+from bioshift.corpora.draft import UNTYPED, UNTYPED_RELATION, Draft, Link, Log, Mark, place
 from bioshift.corpora.files import File
 from bioshift.corpora.formats.markup import xml_documents
 from bioshift.corpora.splits import split_named
 
 SENTENCE = re.compile(r"<sentence\s[^>]*\btext\s*=")
-UNTYPED_ENTITY, UNTYPED_RELATION = "Entity", "interaction"
 
 
 def claim(files: list[File]) -> list[File]:
@@ -55,5 +54,5 @@ def _mark(entity: Any, base: int, where: str) -> Mark:
     # The drug dialect's ends are inclusive, which shows in the length of the quoted text.
     if quote and sum(end - start + 1 for start, end in spans) + len(spans) - 1 == len(quote):
         spans = tuple((start, end + 1) for start, end in spans)
-    kind = entity.get("type") or UNTYPED_ENTITY
+    kind = entity.get("type") or UNTYPED
     return Mark(entity.get("id", ""), kind, spans, quote, where=where, base=base)

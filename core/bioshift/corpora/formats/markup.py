@@ -12,6 +12,8 @@ from bioshift.corpora.files import File
 from bioshift.errors import UserError
 
 CHUNK = 1 << 20
+# What reading a value of the wrong shape raises.
+MISSHAPEN = (AttributeError, LookupError, TypeError, ValueError, OverflowError, RecursionError)
 SPACE = re.compile(r"[\s,\ufeff]*")
 
 

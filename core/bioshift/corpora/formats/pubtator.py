@@ -5,13 +5,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import groupby
 
-from bioshift.corpora.draft import Draft, Log, Mark, concept_ids, place
+from bioshift.corpora.draft import NO_RELATION, Draft, Log, Mark, concept_ids, place
 from bioshift.corpora.files import File
 from bioshift.corpora.model import ConceptRelation
 
 TEXT_LINE = re.compile(r"([^\t]+?)\|([taTA])\|(.*)", re.DOTALL)
 TITLE = re.compile(r"(?:^|\r)[^\t\r\n]{1,200}\|[tT]\|", re.MULTILINE)
-NO_RELATION = ("none", "no_relation", "false")
 
 
 @dataclass
