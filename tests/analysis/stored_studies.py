@@ -43,7 +43,9 @@ def add_corpus(name, held=None, types=("Chemical", "Disease"), domain="scientifi
     schema = Schema.of(types, ["R"], [(types[0], types[-1])], meaning)
     sizes = dict(Counter(one.split for one in held))
     info = CorpusInfo("", name, domain, schema, sizes, mentions=0, relations=0)
-    corpus_store.save(corpus_store.Record(info, corpus_store.save_documents(held), [], "", {}, []))
+    with corpus_store.lock():
+        digest = corpus_store.save_documents(held)
+        corpus_store.save(corpus_store.Record(info, digest, [], "", {}, []))
     return held
 
 
