@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from difflib import get_close_matches
 
 from bioshift.corpora import store
-from bioshift.corpora.catalogue import catalogue
+from bioshift.corpora.catalogue import Known, catalogue
 from bioshift.corpora.fetch import Progress, local_copy
 from bioshift.corpora.model import Corpus, CorpusInfo
 from bioshift.corpora.store import load
@@ -24,6 +24,8 @@ class Entry:
     has_relations: bool
     documents: int
     synthetic: bool = False
+    credit: str = ""
+    licence: str = ""
 
     @property
     def tasks(self) -> str:
@@ -64,9 +66,12 @@ def entries() -> list[Entry]:
     for known in catalogue().values():
         is_here = known.synthetic or local_copy(known)
         status = "available" if is_here else "gated" if known.obtain else "download"
-        facts = (bool(known.schema.pairs), known.documents, known.synthetic)
-        listed[known.name] = Entry(known.name, known.title, known.domain, status, *facts)
+        listed[known.name] = _entry(known, status, known.documents)
     for stored in (found.info for found in store.records()):
-        facts = (bool(stored.schema.pairs), sum(stored.documents.values()), stored.synthetic)
-        listed[stored.name] = Entry(stored.name, stored.title, stored.domain, "stored", *facts)
+        listed[stored.name] = _entry(stored, "stored", sum(stored.documents.values()))
     return sorted(listed.values(), key=lambda entry: entry.name in catalogue())
+
+
+def _entry(corpus: Known | CorpusInfo, status: str, documents: int) -> Entry:
+    facts = (bool(corpus.schema.pairs), documents, corpus.synthetic, corpus.credit, corpus.licence)
+    return Entry(corpus.name, corpus.title, corpus.domain, status, *facts)

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from itertools import chain, islice
 from statistics import median
 
 from bioshift.corpora.draft import Draft, Log
@@ -11,11 +12,12 @@ from bioshift.corpora.files import File
 from bioshift.corpora.formats import FORMATS, table
 from bioshift.corpora.model import SPLITS, Document, Span
 from bioshift.corpora.offsets import checked_document
-from bioshift.corpora.sentences import split_sentences
+from bioshift.corpora.sentences import is_hard_wrapped, split_sentences
 from bioshift.corpora.splits import assign_splits, splits_of_paths
 from bioshift.errors import UserError
 
 PAPERWORK = re.compile(r"(?i)^(readme|licen[cs]e|copying|changelog)|\.(conf|md|pdf|dtd|key|docx?)$")
+LAYOUT_SAMPLE = 200  # documents
 HALF_A_CHARACTER = re.compile("[\ud800-\udfff]")
 PATIENT = re.compile(r"(?i)(patient|subject)[ _-]?id|patient|mrn")
 PUBMED_ID = re.compile(r"(?i)(?:pmid[-_: ]?)?([1-9]\d{0,7})")
@@ -28,6 +30,7 @@ class Options:
     columns: dict[str, str] = field(default_factory=dict)  # for tables: role -> column
     group_column: str = ""
     group_pattern: str = ""  # a regular expression; its first group, or its match, names the group
+    unlabelled: bool = False  # no mention is needed, and documents stay in order, unsplit
 
 
 @dataclass
@@ -48,19 +51,22 @@ def read_files(files: list[File], options: Options) -> Reading:
 def read_drafts(drafts: Iterable[Draft], formats: list[str], options: Options, log: Log) -> Reading:
     documents: list[Document] = []
     paths, has_documents = [], False
-    for draft in drafts:
+    drafts = iter(drafts)
+    first = list(islice(drafts, LAYOUT_SAMPLE))
+    wrapped = is_hard_wrapped(draft.text for draft in first)
+    for draft in chain(first, drafts):
         if not draft.id:
             draft.id = f"{draft.path.stem}-{len(documents) + 1}"
             log.repairs["documents numbered, since they had no id"] += 1
         # JSON can hold half an emoji, which no other tool accepts.
         draft.text, draft.id = (HALF_A_CHARACTER.sub("\ufffd", s) for s in (draft.text, draft.id))
         document = checked_document(draft, log)
-        document.sentences = _sentences(draft)
+        document.sentences = _sentences(draft, wrapped)
         document.group = _group(draft, options).strip()
         documents.append(document)
         paths.append(draft.path)
         has_documents |= not draft.is_loose_sentence
-    if not any(document.mentions for document in documents):
+    if not options.unlabelled and not any(document.mentions for document in documents):
         cause = log.problems[0] if log.problems else "check that they hold annotations"
         raise UserError(f"Read no mention from these files as {', '.join(formats)}: {cause}.")
     named = splits_of_paths(paths)
@@ -68,6 +74,8 @@ def read_drafts(drafts: Iterable[Draft], formats: list[str], options: Options, l
         document.split = document.split or named[path]
     _recognise_pubmed_ids(documents)
     documents = _distinct(documents, list(map(str, paths)), log)
+    if options.unlabelled:
+        return Reading(documents, formats, has_documents, "", log)
     _check_concepts(documents, log)
     _complete_groups(documents, options, log)
     split_note = assign_splits(documents)
@@ -104,11 +112,11 @@ def _drafts(claimed: dict[str, list[File]], options: Options, log: Log) -> Itera
             yield from FORMATS[name].read(files, log)
 
 
-def _sentences(draft: Draft) -> list[Span]:
+def _sentences(draft: Draft, wrapped: bool) -> list[Span]:
     edges = [0, *(edge for sentence in draft.sentences for edge in sentence), len(draft.text)]
     if draft.sentences and edges == sorted(edges):
         return draft.sentences
-    return split_sentences(draft.text, draft.breaks)
+    return split_sentences(draft.text, draft.breaks, wrapped)
 
 
 def _group(draft: Draft, options: Options) -> str:

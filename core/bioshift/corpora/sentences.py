@@ -10,10 +10,24 @@ import sentencex
 from bioshift.corpora.model import Span
 
 LINE = re.compile(r"[^\r\n]+")
+WRAPPED_WIDTH = 100
+# The end of a long line that has no full stop, before a line that starts in lower case.
+WRAPPED_END = re.compile(r"\r?\n(?<=[^\n]{50}\n)(?<![.!?:]\n)(?<![.!?:]\r\n)(?= *[a-z])")
 
 
-def split_sentences(text: str, breaks: Sequence[int] = ()) -> list[Span]:
-    """Sentences without their outer white space. None crosses a line end or one of `breaks`."""
+def is_hard_wrapped(texts: Iterable[str]) -> bool:
+    """Whether lines end at a fixed width, as in many clinical systems, and not at sentences."""
+    lines = [line for text in texts for line in LINE.findall(text)]
+    if not lines or sum(len(line) > WRAPPED_WIDTH for line in lines) > len(lines) / 100:
+        return False
+    return len(WRAPPED_END.findall("\n".join(lines))) > len(lines) / 10
+
+
+def split_sentences(text: str, breaks: Sequence[int] = (), wrapped: bool = False) -> list[Span]:
+    """Sentences without their outer white space. None crosses one of `breaks`, or a line end
+    other than where `wrapped` text runs on."""
+    if wrapped:
+        text = WRAPPED_END.sub(lambda end: " " * len(end[0]), text)
     sentences = []
     for passage in pairwise([0, *breaks, len(text)]):
         for line in LINE.finditer(text, *passage):

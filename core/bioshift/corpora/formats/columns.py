@@ -20,7 +20,7 @@ ROLES = {
             "(offset|char|index|idx|pos|position)? to"),
     "mention": ("Mention text", "(mention|entity|span|covered)text mention span extraction term "
                 "phrase surface entity text"),
-    "label": ("Mention type", "(entity|mention|span)(type|label) label type category class tag "
+    "label": ("Mention type", "(entity|mention|span)(type|label) label type category class tag kind "
               "entity"),
     "concept": ("Concept id", "conceptid cui mesh meshid"),
     "spans": ("List of spans", "spans entities labels annotations"),
@@ -39,7 +39,7 @@ ROLES = {
     },
     "relation": ("Relation", "relation(type|label)? rel related gold"),
     "split": ("Split", "split set subset partition"),
-    "group": ("Group", "group(id)?"),
+    "group": ("Group", "group(id)? patient(id)? mrn"),
 }  # fmt: skip
 CONSTANT = "="  # `label==Drug` gives every row the same value
 Mapping = dict[str, str]

@@ -176,6 +176,8 @@ def _mentions(
         keys.append(key := f"the {kind} at {base + span[0]} to {base + span[1]}")
         if key not in growing.keys:
             growing.keys.add(key)
+            if roles[-1] not in values:
+                log.repairs[f"mentions typed {UNTYPED}, since no column is their {roles[-1]}"] += 1
             concepts = concept_ids(values.get("concept", ""))
             covered = quoted if first is not None else growing.latest[span[0] : span[1]]
             growing.draft.marks.append(Mark(key, kind, (span,), covered, concepts, where, base))
