@@ -16,6 +16,7 @@ class Prediction(NamedTuple):
     vectors: np.ndarray | None = None  # each example's context vector
     piece_counts: np.ndarray | None = None  # for each word, how many subword pieces it has
     piece_tags: np.ndarray | None = None
+    sureness: np.ndarray | None = None  # the probability of each word's tag
 
 
 class Model(Protocol):

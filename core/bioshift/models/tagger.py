@@ -98,13 +98,15 @@ class Tagger(EncoderNetwork):
         if self.by_piece:
             piece_tags = 2 * log_probabilities.argmax(1)
             tags = piece_tags[np.cumsum(counts) - counts]
+            chosen = log_probabilities.max(1)[np.cumsum(counts) - counts]
         else:
             sizes = (examples.table["stop"] - examples.table["first"]).to_numpy()
             tags = entities.likeliest_tags(log_probabilities, sizes)
             piece_tags = np.repeat(tags, counts)
+            chosen = log_probabilities[np.arange(len(tags)), tags]
         if vectors is not None:
             _, starts, shares = np.unique(
                 features["sentence"].values, return_index=True, return_counts=True
             )
             vectors = np.add.reduceat(vectors, starts) / shares[:, None].astype(np.float32)
-        return Prediction(tags, vectors, counts, piece_tags)
+        return Prediction(tags, vectors, counts, piece_tags, np.exp(chosen))

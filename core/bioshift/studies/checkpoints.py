@@ -7,6 +7,7 @@ from pathlib import Path
 
 from bioshift import workspace
 from bioshift.errors import UserError
+from bioshift.studies import adapted
 from bioshift.studies.catalogue import ARCHITECTURES, ENCODERS
 
 SMALL_FILES = ["*.json", "*.txt", "*.codes", "*.model"]
@@ -28,13 +29,15 @@ class Checkpoint:
 
 
 def resolve(name: str) -> Checkpoint:
-    """Takes a short name, a folder, a vector file, or a Hub id with an optional `@revision`."""
+    """Takes a short or adapted name, a folder, a vector file, or a Hub id, also `id@revision`."""
     short_name, _, revision = name.partition("@")
     known = ENCODERS.get(short_name.lower())
-    path = Path(name).expanduser()
+    path = adapted.find(name) or Path(name).expanduser()
     if not known and path.exists():
         size = _size(path / "config.json") if path.is_dir() else (0, 0)
-        return Checkpoint(str(path.resolve()), content_hash(path), *size)
+        revision = content_hash(path)
+        adapted.remember_seen(path, revision)
+        return Checkpoint(str(path.resolve()), revision, *size)
     if name.startswith((".", "~")) or path.is_absolute():
         raise UserError(f"There is no model at {name}. Check the path.")
     hub_id = known.hub_id if known else short_name
@@ -43,7 +46,9 @@ def resolve(name: str) -> Checkpoint:
     except Exception as error:  # the Hub's client raises errors of several libraries
         if known:  # only this model's runs will fail
             return Checkpoint(hub_id, "", known.width, known.layers)
-        close = difflib.get_close_matches(name.lower(), [*ARCHITECTURES, *ENCODERS], 1)
+        close = difflib.get_close_matches(
+            name.lower(), [*ARCHITECTURES, *ENCODERS, *adapted.names()], 1
+        )
         raise UserError(
             f"The model {name!r} is not a short name or a folder, and the Hugging Face Hub did "
             "not supply it. "
@@ -94,6 +99,8 @@ def fetch(checkpoint: Checkpoint) -> Path:
     """Where the checkpoint's files are, after downloading them if need be."""
     if checkpoint.is_local:
         path = Path(checkpoint.location)
+        if not path.exists() and adapted.path(path.name).exists():  # the workspace has moved
+            path = adapted.path(path.name)
         if not path.exists() or content_hash(path) != checkpoint.revision:
             raise UserError(
                 f"{path} has changed or gone since this study was made. Start the study afresh."
@@ -106,9 +113,11 @@ def fetch(checkpoint: Checkpoint) -> Path:
     if not checkpoint.revision:
         raise failure
     try:
-        return _download(checkpoint)
+        folder = _download(checkpoint)
     except Exception as error:
         raise failure from error
+    adapted.remember_seen(folder, checkpoint.revision)
+    return folder
 
 
 def _download(checkpoint: Checkpoint) -> Path:

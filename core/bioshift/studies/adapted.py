@@ -1,0 +1,149 @@
+"""Encoders whose pre-training was continued here: their names, parents and the text they have read.
+
+adapted/ID/            a folder that `transformers` loads, with `ABOUT` and `SEEN`
+adapted/names/KEY      a name and the id that it stands for
+seen-text/REVISION     a copy of `SEEN`, which outlives the folder, as the studies that used it do
+"""
+
+import re
+import shutil
+from collections.abc import Iterable
+from functools import lru_cache
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from filelock import FileLock
+
+from bioshift import workspace
+from bioshift.errors import UserError
+from bioshift.studies.catalogue import ARCHITECTURES, ENCODERS
+from bioshift.studies.design import CHOICES
+
+ABOUT, SEEN = "adaptation.json", "seen-text.json"
+NAME = re.compile(r"\w[\w.-]{0,79}")
+RECIPE = re.compile(rf"(?=\+(?:{'|'.join(CHOICES['recipe'])})$)|$")
+SHORT_NAMES = {
+    alias.casefold(): name
+    for name, encoder in ENCODERS.items()
+    for alias in (name, encoder.title, encoder.hub_id, encoder.hub_id.partition("/")[2])
+}
+
+
+class Seen(NamedTuple):
+    """Hashes of the text that an encoder and its ancestors have read since they were published."""
+
+    documents: frozenset[str] = frozenset()  # as `corpora.overlap` makes them
+    passages: frozenset[str] = frozenset()  # as `corpora.passages` does
+
+    def with_more(self, documents: Iterable[str], passages: Iterable[str] = ()) -> "Seen":
+        return Seen(self.documents.union(documents), self.passages.union(passages))
+
+    def save(self, folder: Path) -> None:
+        workspace.write_json(folder / SEEN, {k: sorted(v) for k, v in self._asdict().items()})
+
+
+def path(adapted_id: str) -> Path:
+    return workspace.folder("adapted") / adapted_id
+
+
+def find(name: str) -> Path | None:
+    """The folder that a name stands for. Deleting the folder frees the name."""
+    try:
+        folder = path(workspace.read_json(_name_file(name))["id"])
+    except FileNotFoundError:
+        return None
+    return folder if (folder / ABOUT).exists() else None
+
+
+def names() -> list[str]:
+    given = (workspace.read_json(file)["name"] for file in path("names").glob("*.json"))
+    return sorted(filter(find, given))
+
+
+def check_name(name: str, adapted_id: str | None = None) -> None:
+    """Without an id, only the spelling is checked."""
+    if not NAME.fullmatch(name):
+        raise UserError(
+            f"{name!r} cannot name a model. Use up to 80 letters, digits, hyphens and dots."
+        )
+    if name.casefold() in SHORT_NAMES or name.casefold() in ARCHITECTURES:
+        raise UserError(f"{name} is the name of a built-in model. Choose another.")
+    if adapted_id and (folder := find(name)) and folder != path(adapted_id):
+        raise UserError(
+            f"{name} already names an encoder that was adapted from other text or settings. "
+            f"Choose another name, or free this one by deleting {folder}."
+        )
+
+
+def give_name(name: str, adapted_id: str) -> None:
+    path("names").mkdir(exist_ok=True)
+    with FileLock(workspace.folder("locks") / "adapted-names"):
+        check_name(name, adapted_id)
+        workspace.write_json(_name_file(name), {"name": name, "id": adapted_id})
+
+
+def _name_file(name: str) -> Path:
+    return path("names") / f"{workspace.digest(name.casefold())}.json"
+
+
+def remember_seen(folder: Path, revision: str) -> None:
+    copy = workspace.folder("seen-text") / revision
+    if (folder / SEEN).exists() and not copy.exists():
+        _read_seen(folder / SEEN, revision)
+        with workspace.staged(copy) as draft:
+            shutil.copyfile(folder / SEEN, draft)
+
+
+def seen(revision: str) -> Seen:
+    copy = workspace.folder("seen-text") / revision
+    return _read_seen(copy, revision) if copy.is_file() else Seen()
+
+
+@lru_cache(maxsize=8)
+def _read_seen(file: Path, _revision: str) -> Seen:
+    try:
+        stored = workspace.read_json(file)
+        return Seen(*(frozenset(stored[field]) for field in Seen._fields))
+    except (ValueError, KeyError, TypeError) as error:
+        raise UserError(
+            f"{file} is damaged, so the text that this model has read is unknown. "
+            "Copy the model's folder again."
+        ) from error
+
+
+class Origin(NamedTuple):
+    parent: str  # as it is spelled among the models that it is compared with, if it is one of them
+    domain: str  # empty unless all its text came from corpora of one domain
+    size: int  # layers x width²
+
+
+def origins(models: Iterable[str]) -> dict[str, Origin]:
+    """Of the models that are adapted encoders, by name or folder, with or without a `+recipe`."""
+    parts = {model: RECIPE.split(model)[:2] for model in models}
+    spelling = {(identity(name), recipe): model for model, (name, recipe) in parts.items()}
+    found = {}
+    for model, (name, recipe) in parts.items():
+        if about := _about(name):
+            parent = spelling.get((about["parent_identity"], recipe), about["parent"] + recipe)
+            found[model] = Origin(parent, about["domain"], about["layers"] * about["width"] ** 2)
+    return found
+
+
+def _about(name: str) -> dict[str, Any] | None:
+    try:
+        return workspace.read_json((find(name) or Path(name).expanduser()) / ABOUT)
+    except (OSError, ValueError, RuntimeError):
+        return None
+
+
+def identity(name: str) -> str:
+    """The same for every spelling of one encoder."""
+    unpinned = name.partition("@")[0]
+    if short_name := SHORT_NAMES.get(unpinned.casefold()):
+        return short_name
+    if about := _about(name):
+        return about["id"]
+    try:
+        return str(Path(name).expanduser().resolve(strict=True))
+    except (OSError, ValueError, RuntimeError):
+        return unpinned.casefold()

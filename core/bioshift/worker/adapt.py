@@ -1,0 +1,157 @@
+"""Continue an encoder's pre-training on the user's own text."""
+
+import math
+import shutil
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from bioshift import workspace
+from bioshift.corpora import library, overlap, passages
+from bioshift.corpora.model import SPLITS, Corpus, CorpusInfo, Document, Schema
+from bioshift.corpora.reading import Options
+from bioshift.corpora.texts import read_texts
+from bioshift.errors import UserError
+from bioshift.studies import adapted, catalogue, checkpoints, status
+from bioshift.studies.checkpoints import Checkpoint
+from bioshift.studies.launch import Machine
+from bioshift.tasks import entities
+from bioshift.tasks.examples import Examples
+from bioshift.tasks.words import Words
+from bioshift.worker.execute import explain
+
+METHOD = 1  # raise it when the same settings would give another encoder
+Report = Callable[[float, list[float]], None]  # the fraction done, and each finished epoch's loss
+
+
+@dataclass(frozen=True)
+class Settings:
+    epochs: int = 3
+    lr: float | None = None  # by default what fine-tunes an encoder of this width
+    batch_size: int = 16
+    seed: int = 0
+
+
+@dataclass(frozen=True)
+class Text:
+    documents: list[Document]
+    domain: str = ""
+    problems: tuple[str, ...] = ()
+
+
+def text_of(
+    corpora: Sequence[str] = (),
+    files: Sequence[Path] = (),
+    splits: Sequence[str] = ("train",),
+    options: Options | None = None,
+) -> Text:
+    """These splits of the corpora, and all of the files."""
+    if not corpora and not files:
+        raise UserError("Give the text to adapt on: files, or --corpus NAME.")
+    if unknown := [split for split in splits if split not in SPLITS]:
+        raise UserError(f"There is no split {unknown[0]!r}. Choose from {', '.join(SPLITS)}.")
+    stored = [library.load(library.info(name).id) for name in corpora]
+    documents = [d for corpus in stored for d in corpus.documents if d.split in splits]
+    if files:
+        reading = read_texts(files, options)
+        return Text(documents + reading.documents, "", tuple(reading.log.listed_problems()))
+    domains = {corpus.info.domain for corpus in stored}
+    return Text(documents, domains.pop() if len(domains) == 1 else "")
+
+
+def adapt(
+    parent: str,
+    text: Text,
+    name: str,
+    settings: Settings | None = None,
+    machine: Machine | None = None,
+    report: Report = lambda *_: None,
+) -> dict[str, Any]:
+    """Returns the encoder's record, with its `folder` and whether it was `cached`."""
+    adapted.check_name(name)
+    checkpoint = _encoder(parent)
+    settings = _completed(settings or Settings(), checkpoint)
+    # Sorted, so that neither the order of the files nor a repeat makes another encoder.
+    distinct = {document.text: document for document in text.documents if document.sentences}
+    documents = [distinct[key] for key in sorted(distinct)]
+    if not documents:
+        raise UserError("There is no text to adapt on. Choose another split, corpus or file.")
+    keys = sorted({key for document in text.documents for key in overlap.keys(document)})
+    content = [(document.text, document.sentences) for document in documents]
+    adapted_id = workspace.digest([METHOD, checkpoint.revision, vars(settings), content, keys])
+    adapted.check_name(name, adapted_id)
+    folder = adapted.path(adapted_id)
+    with status.job_lock(adapted_id):
+        if not (cached := (folder / adapted.ABOUT).exists()):
+            about = {
+                "id": adapted_id,
+                "parent": parent,
+                "parent_identity": adapted.identity(parent),
+            }
+            about |= {"parent_revision": checkpoint.revision, "domain": text.domain}
+            try:
+                _make(folder, about, checkpoint, documents, keys, settings, machine, report)
+            except (OSError, MemoryError, RuntimeError) as error:
+                remedy = explain(error).replace(" the study", "").replace("resume", "repeat this")
+                raise UserError(remedy) from error
+            shutil.rmtree(status.scratch(adapted_id), ignore_errors=True)
+    adapted.give_name(name, adapted_id)
+    record = workspace.read_json(folder / adapted.ABOUT)
+    return record | {"name": name, "folder": str(folder), "cached": cached}
+
+
+def _encoder(name: str) -> Checkpoint:
+    checkpoint = None if name.lower() in catalogue.ARCHITECTURES else checkpoints.resolve(name)
+    if not checkpoint or not checkpoint.width:
+        raise UserError(f"{name} is not an encoder. Name one such as bert-tiny, or its folder.")
+    return checkpoint
+
+
+def _completed(settings: Settings, checkpoint: Checkpoint) -> Settings:
+    usual = catalogue.default_settings("encoder", "entities", "sound", checkpoint.width)
+    lr = usual.lr if settings.lr is None else settings.lr
+    if min(settings.epochs, settings.batch_size) < 1 or settings.seed < 0 or not 0 < lr < math.inf:
+        raise UserError(
+            "Epochs, batch size and learning rate must be above 0, and seed at least 0."
+        )
+    return Settings(settings.epochs, lr, settings.batch_size, settings.seed)
+
+
+def _make(
+    folder: Path,
+    about: dict[str, Any],
+    checkpoint: Checkpoint,
+    documents: list[Document],
+    keys: list[str],
+    settings: Settings,
+    machine: Machine | None,
+    report: Report,
+) -> None:
+    from bioshift.models import saving
+    from bioshift.models.masked_lm import MaskedLm
+    from bioshift.training import device, loop
+
+    started, machine = time.monotonic(), machine or Machine()
+    processor = device.choose(machine.device, machine.threads)
+    network = MaskedLm(checkpoint)
+    texts = [document.text for document in documents]
+    words = Words.of(texts)
+    unnamed = Corpus(CorpusInfo("", "", "", Schema(()), {}, 0, 0), documents)
+    features = network.features(Examples(entities.sentences(unnamed, words), words))
+    scratch = status.scratch(folder.name)
+    scratch.mkdir(exist_ok=True)
+    schedule = loop.Schedule(**vars(settings))
+    history = loop.train(
+        network, features, schedule, processor, scratch / "adapting.safetensors", report
+    )
+    about = about | vars(settings) | {"layers": checkpoint.layers, "width": checkpoint.width}
+    about |= {"documents": len(documents), "words": len(words.codes), "losses": history.losses}
+    about |= {"had_head": network.had_head, "seconds": time.monotonic() - started}
+    shutil.rmtree(folder, ignore_errors=True)  # what is left of one that was being deleted
+    with workspace.staged(folder) as draft:
+        draft.mkdir()
+        saving.save(network, draft, "MaskedLM", network.head_weights())
+        adapted.seen(checkpoint.revision).with_more(keys, passages.keys(texts)).save(draft)
+        workspace.write_json(draft / adapted.ABOUT, about)

@@ -1,0 +1,210 @@
+"""Use a stored model on new text. Nothing is imported, and nothing is written to the workspace."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from bioshift.corpora.model import Corpus, Document, Mention, Schema
+from bioshift.corpora.reading import Options
+from bioshift.corpora.sentences import enclosing
+from bioshift.corpora.texts import of_strings, read_texts
+from bioshift.errors import UserError
+from bioshift.studies.launch import Machine
+from bioshift.studies.stored_models import StoredModel
+from bioshift.studies.study import Run
+from bioshift.tasks import examples
+from bioshift.tasks.words import ranges
+from bioshift.worker import evaluate, trained
+
+MENTION = ["start", "end", "type", "text"]
+ROLES = ("head", "tail")
+
+
+@dataclass(frozen=True, eq=False)
+class Found:
+    """In both tables `document` is a document's id, and offsets index its text."""
+
+    documents: list[Document]
+    mentions: pd.DataFrame  # `MENTION` and `score`, which is missing where no model gave one
+    pairs: pd.DataFrame | None = None  # `MENTION` for head and tail, `score` and `predicted`
+    notes: tuple[str, ...] = ()
+
+    @property
+    def table(self) -> pd.DataFrame:
+        return self.mentions if self.pairs is None else self.pairs
+
+
+def predict(
+    model: StoredModel,
+    *,
+    files: Sequence[str | Path] = (),
+    texts: Sequence[str] | Mapping[str, str] = (),
+    entities: StoredModel | None = None,
+    types: Mapping[str, str] | None = None,
+    options: Options | None = None,
+    machine: Machine | None = None,
+) -> Found:
+    """Reads `files`, or else `texts`, which are numbered from 1 unless they come by id.
+
+    A relation model pairs the files' own mentions, or those that the model `entities` finds.
+    `types` says which of its types a mention's type stands for, where their names do not.
+    """
+    if files:
+        paths = [files] if isinstance(files, str | Path) else files
+        reading = read_texts(map(Path, paths), options)
+    else:
+        texts = [texts] if isinstance(texts, str) else texts
+        named = texts if isinstance(texts, Mapping) else {str(n): t for n, t in enumerate(texts, 1)}
+        reading = of_strings(named)
+    found = apply(model, reading.documents, entities, types, machine)
+    return replace(found, notes=(*reading.log.listed_problems(), *found.notes))
+
+
+def apply(
+    model: StoredModel,
+    documents: list[Document],
+    entities: StoredModel | None = None,
+    types: Mapping[str, str] | None = None,
+    machine: Machine | None = None,
+    most_pairs: int | None = None,
+) -> Found:
+    machine = machine or Machine()
+    if model.run.task == "entities":
+        if entities or types:
+            raise UserError(f"{model.label} finds mentions itself. Drop --entities and --type.")
+        return Found(documents, _find_mentions(model, documents, machine))
+    if entities and entities.run.task != "entities":
+        raise UserError(
+            f"{entities.label} is a relation model. Find mentions with an entity model."
+        )
+    mentions = _find_mentions(entities, documents, machine) if entities else _given(documents)
+    if not entities and mentions.empty:
+        raise UserError(
+            "A relation model needs mentions, and this text marks none. "
+            "Name a study whose entity model finds them, with --entities STUDY."
+        )
+    readings = _readings(model, set(mentions["type"]), entities, types or {})
+    unused = Counter(name for name in mentions["type"] if not readings[name])
+    notes = [
+        f"{model.label} pairs no mention of the type {name}, so {count:,} were left out. "
+        f"Its types are {', '.join(model.paired_types)}."
+        for name, count in unused.most_common()
+    ]
+    pairs = _score_pairs(model, documents, mentions, readings, machine, most_pairs)
+    return Found(documents, mentions, pairs, tuple(notes))
+
+
+@lru_cache(maxsize=3)
+def _loaded(run: Run, machine: Machine) -> trained.Trained:
+    return trained.load(run, machine)
+
+
+def _examples(model: StoredModel, documents: list[Document], schema: Schema) -> examples.Examples:
+    corpus = Corpus(replace(model.corpora[0], schema=schema), documents)
+    return examples.of_corpus(model.run.task, corpus, model.run.sources[0].rule)
+
+
+def _mention_table(rows: list[tuple[Document, int, int, str, float]]) -> pd.DataFrame:
+    cells = [(d.id, start, end, kind, d.text[start:end], p) for d, start, end, kind, p in rows]
+    kinds = {"document": "str", "start": int, "end": int, "type": "str", "text": "str"}
+    return pd.DataFrame(cells, columns=[*kinds, "score"]).astype(kinds | {"score": float})
+
+
+def _given(documents: list[Document]) -> pd.DataFrame:
+    distinct = ((d, sorted({mention[:3] for mention in d.mentions})) for d in documents)
+    return _mention_table([(d, *mention, np.nan) for d, own in distinct for mention in own])
+
+
+def _find_mentions(model: StoredModel, documents: list[Document], machine: Machine) -> pd.DataFrame:
+    """A mention's score is the lowest probability of any of its words' tags."""
+    bare = [Document(d.id, d.text, sentences=d.sentences) for d in documents]
+    loaded = _loaded(model.run, machine)
+    if not any(document.sentences for document in bare):
+        return _mention_table([])
+    data = _examples(model, bare, model.schema)
+    spans, output = evaluate.predict("entities", loaded, data)
+    sureness = np.full(len(data.words.codes), np.nan)
+    if output.sureness is not None:
+        sureness[ranges(data.table["first"], data.table["stop"])] = output.sureness
+    found = spans[["document", "start", "end", "type", "first", "stop"]].itertuples(index=False)
+    return _mention_table(
+        [(documents[d], a, b, kind, sureness[i:j].min()) for d, a, b, kind, i, j in found]
+    )
+
+
+def _readings(
+    model: StoredModel, given: set[str], entities: StoredModel | None, types: Mapping[str, str]
+) -> dict[str, list[str]]:
+    """For each given type, those of the model's types that it can stand for."""
+    asked = {name.casefold(): model.readings(own)[:1] for name, own in types.items()}
+    choices = ", ".join(model.paired_types)
+    if unknown := [own for name, own in types.items() if not asked[name.casefold()]]:
+        raise UserError(f"{model.label} pairs no type {unknown[0]!r}. Choose from: {choices}.")
+    shared = entities.shared if entities else {}
+    readings = {
+        name: asked.get(name.casefold()) or model.readings(name, shared.get(name, ""))
+        for name in given
+    }
+    if not entities and not any(readings.values()):
+        raise UserError(
+            f"The mentions have the types {', '.join(sorted(given))}, and {model.label} pairs "
+            f"{choices}. Say which is which, as in --type {min(given)}={model.paired_types[0]}."
+        )
+    return readings
+
+
+def _score_pairs(
+    model: StoredModel,
+    documents: list[Document],
+    mentions: pd.DataFrame,
+    readings: dict[str, list[str]],
+    machine: Machine,
+    most_pairs: int | None,
+) -> pd.DataFrame:
+    """The pairs are made as in training. The model reads its own names for their types."""
+    seen = {*model.schema.pairs, *((b, a) for a, b in model.schema.pairs)}
+    as_read = {}
+    for a in readings:
+        for b in readings:
+            options = ((x, y) for x in readings[a] for y in readings[b] if (x, y) in seen)
+            if pair := next(options, None):
+                as_read[a, b] = pair
+    own: dict[str, list[Mention]] = {document.id: [] for document in documents}
+    for name, start, end, kind in mentions[["document", *MENTION[:3]]].itertuples(index=False):
+        own[name].append(Mention(start, end, kind))
+    marked = [_with_mentions(document, own[document.id], readings) for document in documents]
+    data = _examples(model, marked, Schema.of(readings, pairs=as_read))
+    if most_pairs and len(data) > most_pairs:
+        raise UserError(
+            f"These mentions make {len(data):,} pairs, and at most {most_pairs:,} are scored here. "
+            "Shorten the text, or use `bioshift predict`."
+        )
+    given = data.table
+    read = [as_read[pair] for pair in zip(given.head_type, given.tail_type, strict=True)]
+    table = given.assign(head_type=[a for a, _ in read], tail_type=[b for _, b in read])
+    loaded = _loaded(model.run, machine)
+    scored, _ = evaluate.predict("relations", loaded, replace(data, table=table))
+    owners = [documents[index] for index in given.document]
+    columns: dict[str, object] = {"document": pd.array([d.id for d in owners], "str")}
+    for role in ROLES:
+        columns |= {f"{role}_{name}": given[f"{role}_{name}"] for name in MENTION[:3]}
+        spans = zip(owners, given[f"{role}_start"], given[f"{role}_end"], strict=True)
+        columns[f"{role}_text"] = pd.array([d.text[start:end] for d, start, end in spans], "str")
+    return pd.DataFrame(columns).assign(
+        score=scored.score.astype(float), predicted=scored.predicted
+    )
+
+
+def _with_mentions(
+    document: Document, mentions: list[Mention], readings: dict[str, list[str]]
+) -> Document:
+    """Concepts stay, since a rule may pair only the nearest mentions of each."""
+    concepts = {mention[:3]: mention.concepts for mention in document.mentions}
+    mentions = [m._replace(concepts=concepts.get(m[:3], ())) for m in mentions]
+    sentences = enclosing(document.sentences, (m[:2] for m in mentions if readings[m.type]))
+    return Document(document.id, document.text, mentions, sentences=sentences)

@@ -1,0 +1,51 @@
+"""An entity model as a folder for the token-classification pipeline of `transformers`."""
+
+from pathlib import Path
+
+from bioshift import workspace
+from bioshift.errors import UserError
+from bioshift.studies import adapted, leakage
+from bioshift.studies.launch import Machine
+from bioshift.studies.stored_models import StoredModel
+from bioshift.worker import trained
+
+
+def export(stored: StoredModel, folder: Path) -> list[str]:
+    """Returns the labels. The folder appears whole, and never replaces one that holds anything."""
+    run = stored.run
+    refusal = UserError(
+        f"{stored.label} cannot be exported: only entity models on a BERT, RoBERTa or DistilBERT "
+        "encoder can. Use it with `bioshift predict`."
+    )
+    if run.task != "entities" or run.checkpoint is None:
+        raise refusal
+    if folder.exists() and (folder.is_file() or any(folder.iterdir())):
+        raise UserError(f"{folder} already exists. Name a new or an empty folder.")
+    from bioshift.models import saving
+    from bioshift.models.bert import Bert
+    from bioshift.models.tagger import Tagger
+
+    tagger = getattr(trained.load(run, Machine("cpu")).model, "network", None)
+    if not isinstance(tagger, Tagger) or not isinstance(tagger.encoder, Bert):
+        raise refusal
+    prefixes = "I" if tagger.by_piece else "BI"
+    labels = ["O", *(f"{prefix}-{name}" for name in tagger.types for prefix in prefixes)]
+    head = {f"classifier.{name}": tensor for name, tensor in tagger.classify.named_parameters()}
+    try:
+        folder.parent.mkdir(parents=True, exist_ok=True)
+        with workspace.staged(folder.resolve()) as draft:
+            draft.mkdir()
+            saving.save(
+                tagger,
+                draft,
+                "TokenClassification",
+                dict(head),
+                id2label=dict(enumerate(labels)),
+                label2id={label: number for number, label in enumerate(labels)},
+            )
+            adapted.seen(run.checkpoint.revision).with_more(leakage.trained_keys(run)).save(draft)
+    except OSError as error:
+        raise UserError(
+            f"Cannot write {folder}: {error.strerror}. Name a folder that you can write to."
+        ) from error
+    return labels

@@ -1,0 +1,56 @@
+"""A trained model on pasted text."""
+
+import streamlit as st
+
+from bioshift.errors import UserError
+from bioshift.studies import stored_models
+from bioshift.ui import try_form
+from bioshift.ui.text import finding
+from bioshift.ui.try_answer import show_answer
+from bioshift.ui.try_process import SHARED
+from bioshift.ui.view import choice, read_only
+
+heading, picker = st.columns([2, 3], vertical_alignment="bottom")
+heading.title("Try it")
+models = stored_models.available()
+if not models:
+    finding(
+        "There is no trained model to try yet.",
+        "Each finished run of a transfer study appears here. Cross-validation keeps no weights.",
+    )
+    if not read_only():
+        st.page_link("pages/studies.py", label="Launch a study", icon=":material/science:")
+    st.stop()
+
+with picker:
+    model = models[choice("Model", models, "run", format_func=try_form.labels(models).__getitem__)]
+is_relations = model.run.task == "relations"
+types = model.paired_types if is_relations else list(model.schema.entity_types)
+pairs_wanted = try_form.pairs_wanted(model) if is_relations else ""
+
+form, answer = st.columns([2, 3], gap="medium")
+with form:
+    text = try_form.text_field(model)
+    entities = try_form.entity_model(models) if is_relations else None
+    is_marked_by_hand = is_relations and not entities
+    mentions = try_form.typed_mentions(model, text) if is_marked_by_hand else []
+
+with answer:
+    if len(text) > try_form.LONGEST_TEXT:
+        raise UserError(
+            f"This text has {len(text):,} characters, and this page takes "
+            f"{try_form.LONGEST_TEXT:,}. Save it as a file and use `bioshift predict`."
+        )
+    if not text.strip():
+        what = "which mentions are related" if is_relations else "the mentions that the model finds"
+        finding(
+            f"Paste some text, or take an example, to see {what}.",
+            pairs_wanted or f"It looks for {', '.join(types)}.",
+        )
+        SHARED.warm(model)
+    elif is_marked_by_hand and not mentions:
+        finding("Now type the words that are mentions, under their types.", pairs_wanted)
+    else:
+        with st.spinner("Loading the model"):
+            reply = SHARED.ask(model, text, mentions, entities)
+        show_answer(text, reply, types, pairs_wanted)
