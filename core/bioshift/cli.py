@@ -1,12 +1,16 @@
 """The command line: gathers the commands, and turns a user's mistake into a message."""
 
+import io
 import sys
 
 import typer
 
-from bioshift.commands import corpus
+from bioshift.commands import corpus, studies
+from bioshift.commands.adapt import adapt
 from bioshift.commands.compare import compare
+from bioshift.commands.predict import export_model, predict
 from bioshift.commands.predictions import predictions
+from bioshift.commands.project import project
 from bioshift.commands.serve import serve
 from bioshift.commands.train import new_study, resume, run
 from bioshift.errors import UserError
@@ -22,8 +26,13 @@ app.command("transfer", help="Train on each corpus, and score on all of them.")(
 app.command("crossval", help="Cross-validate models on each corpus.")(new_study)
 app.command()(run)
 app.command()(resume)
+app.add_typer(studies.app, name="study")
 app.command()(predictions)
+app.command(hidden=True)(project)
 app.command()(compare)
+app.command()(predict)
+app.command()(export_model)
+app.command()(adapt)
 
 
 @app.callback(invoke_without_command=True)
@@ -33,6 +42,8 @@ def serve_by_default(context: typer.Context) -> None:
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a pipe on Windows has no − or ρ
+        sys.stdout.reconfigure(encoding="utf-8")
     try:
         app()
     except UserError as error:

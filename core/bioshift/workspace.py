@@ -5,8 +5,9 @@ import json
 import os
 import shutil
 import tempfile
+import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -17,6 +18,9 @@ from bioshift.errors import UserError
 
 FORMAT = 1
 OWNER_ONLY = 0o700
+FOLDERS_WITH_TEXT = ("corpora", "results", "studies", "work")
+DRAFT = ".draft-"
+ABANDONED_SECONDS = 3600
 
 
 def checkout() -> Path | None:
@@ -35,30 +39,53 @@ def home() -> Path:
 
 def folder(name: str) -> Path:
     """A top-level folder of the workspace, which only its owner can enter."""
-    return _open_folder(home(), name)
+    path = _open_folder(home(), name)
+    if not path.is_dir():  # emptied while the dashboard runs
+        _open_folder.cache_clear()
+        return _open_folder(home(), name)
+    return path
 
 
 @cache
 def _open_folder(root: Path, name: str) -> Path:
-    marker, path = root / "workspace.json", root / name
     try:
-        if not marker.exists():
-            root.mkdir(mode=OWNER_ONLY, parents=True, exist_ok=True)
-            write_json(marker, {"format": FORMAT})
-        elif (found := read_json(marker)["format"]) > FORMAT:
-            raise UserError(
-                f"The workspace at {root} has format {found}, from a newer bioshift; this one "
-                f"reads up to {FORMAT}. Upgrade bioshift, or set BIOSHIFT_HOME to another folder."
-            )
-        path.mkdir(mode=OWNER_ONLY, exist_ok=True)
-        if path.stat().st_mode & 0o077:  # a copy or an unzip opens it to other accounts
-            path.chmod(OWNER_ONLY)
-    except (OSError, ValueError, KeyError) as error:
+        is_ours_alone = _open(root).get("ours_alone")
+        (root / name).mkdir(mode=OWNER_ONLY, exist_ok=True)
+        # A copy or an unzip opens folders to other accounts. One that had other files in it
+        # before it became a workspace is the user's to arrange.
+        private = [root / each for each in (name, *FOLDERS_WITH_TEXT)]
+        for path in [root, *private] if is_ours_alone else private:
+            if path.is_dir() and path.stat().st_mode & 0o077:
+                path.chmod(OWNER_ONLY)
+    except OSError as error:
         raise UserError(
-            f"Cannot open the workspace at {root}: {error}. "
+            f"Cannot open the workspace at {root}: {error.strerror}. "
             "Set BIOSHIFT_HOME to a folder that you can write to."
         ) from error
-    return path
+    return root / name
+
+
+def _open(root: Path) -> dict[str, Any]:
+    marker = root / "workspace.json"
+    if not marker.exists():
+        root.mkdir(mode=OWNER_ONLY, parents=True, exist_ok=True)
+        others = {file.name for file in root.glob("[!.]*")} - {"README.md", marker.name}
+        if not marker.exists():
+            write_json(marker, {"format": FORMAT, "ours_alone": not others})
+    try:
+        facts = read_json(marker)
+        is_newer = facts["format"] > FORMAT
+    except (ValueError, KeyError, TypeError) as error:
+        raise UserError(
+            f"{marker} is damaged. If this release of bioshift made the workspace, "
+            "delete that one file, and it is written again."
+        ) from error
+    if is_newer:
+        raise UserError(
+            f"The workspace at {root} has format {facts['format']}, from a newer bioshift; this "
+            f"one reads up to {FORMAT}. Upgrade bioshift, or set BIOSHIFT_HOME to another folder."
+        )
+    return facts
 
 
 def digest(value: Any) -> str:
@@ -82,7 +109,7 @@ def staged(destination: Path) -> Iterator[Path]:
     A file replaces its destination. A folder never does: folders are named by their content, so
     one that another process has just put there is the same.
     """
-    scratch = Path(tempfile.mkdtemp(prefix=".draft-", dir=destination.parent))
+    scratch = Path(tempfile.mkdtemp(prefix=_draft_prefix(destination), dir=destination.parent))
     draft = scratch / destination.name
     try:
         yield draft
@@ -93,3 +120,23 @@ def staged(destination: Path) -> Iterator[Path]:
                 raise
     finally:
         shutil.rmtree(scratch, ignore_errors=True)
+
+
+def _draft_prefix(destination: Path) -> str:
+    return f"{DRAFT}{digest(destination.name)[:12]}-"
+
+
+def discard_drafts(destination: Path) -> None:
+    """Remove what killed writers left. The caller's lock must keep living ones out."""
+    for draft in destination.parent.glob(f"{_draft_prefix(destination)}*"):
+        shutil.rmtree(draft, ignore_errors=True)
+
+
+def discard_abandoned_drafts() -> None:
+    """Where no lock says whether a writer lives, age does: no write takes an hour."""
+    folders = [home() / name for name in FOLDERS_WITH_TEXT]
+    inner = [sub for top in folders if top.name != "results" for sub in top.glob("*/")]
+    for draft in [draft for each in (*folders, *inner) for draft in each.glob(f"{DRAFT}*")]:
+        with suppress(OSError):
+            if time.time() - draft.stat().st_mtime > ABANDONED_SECONDS:
+                shutil.rmtree(draft)

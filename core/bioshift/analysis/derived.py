@@ -46,7 +46,8 @@ def cached(
     read: Callable[[Path], Derived],
 ) -> Derived:
     with suppress(OSError, ValueError):
-        return read(study.folder / f"{name}-{state(study)}")
+        if store.sealed(path := study.folder / f"{name}-{state(study)}"):
+            return read(path)
     _is_whole.cache_clear()  # they are about to be read
     path = study.folder / f"{name}-{state(study)}"
     value = compute(study)
@@ -57,4 +58,5 @@ def cached(
             with workspace.staged(path) as draft:
                 draft.mkdir()
                 write(value, draft)
+                store.seal(draft)
     return value

@@ -14,6 +14,7 @@ METHOD, SIZE, MACHINE = (
 Device = Annotated[str, Option(help="auto, cpu, mps, cuda or cuda:N.", **MACHINE)]
 Threads = Annotated[int | None, Option(min=1, help="CPU threads for each worker.", **MACHINE)]
 Cluster = Annotated[str | None, Option(help="local:N, or a Dask scheduler's address.", **MACHINE)]
+Gpus = Annotated[int | None, Option(min=1, help="Use this many GPUs, a run on each.", **MACHINE)]
 StudyName = Annotated[str, typer.Argument(help="A study's id or name.")]
 
 
@@ -48,6 +49,7 @@ def new_study(
     device: Device = "auto",
     threads: Threads = None,
     cluster: Cluster = None,
+    gpus: Gpus = None,
     as_json: AsJson = False,
 ) -> None:
     from bioshift.commands.working import work
@@ -59,7 +61,7 @@ def new_study(
     design = Design(
         context.command.name or "", corpora=tuple(corpus), models=tuple(model or ()), **asked
     )
-    work(plan(design), Machine(device, threads, cluster), as_json)
+    work(lambda: plan(design), Machine(device, threads, cluster, gpus), as_json)
 
 
 def run(
@@ -67,15 +69,15 @@ def run(
     device: Device = "auto",
     threads: Threads = None,
     cluster: Cluster = None,
+    gpus: Gpus = None,
     as_json: AsJson = False,
 ) -> None:
     """Run the study that a file describes."""
     from bioshift.commands.working import work
-    from bioshift.studies.design import read_design
+    from bioshift.studies.export import plan_file
     from bioshift.studies.launch import Machine
-    from bioshift.studies.plan import plan
 
-    work(plan(read_design(file)), Machine(device, threads, cluster), as_json)
+    work(lambda: plan_file(file), Machine(device, threads, cluster, gpus), as_json)
 
 
 def resume(
@@ -83,6 +85,7 @@ def resume(
     device: Device = "auto",
     threads: Threads = None,
     cluster: Cluster = None,
+    gpus: Gpus = None,
     as_json: AsJson = False,
 ) -> None:
     """Finish an interrupted study, and try its failed runs again."""
@@ -90,4 +93,4 @@ def resume(
     from bioshift.studies.launch import Machine
     from bioshift.studies.study import load
 
-    work(load(study), Machine(device, threads, cluster), as_json)
+    work(lambda: load(study), Machine(device, threads, cluster, gpus), as_json)

@@ -2,6 +2,7 @@
 
 import signal
 from collections import Counter
+from collections.abc import Callable
 
 import pandas as pd
 import typer
@@ -16,17 +17,26 @@ from bioshift.studies import status
 from bioshift.studies.launch import Machine
 from bioshift.studies.study import Job, Study
 from bioshift.worker.drain import Outcomes, drain
+from bioshift.worker.failures import explain
 
 INTERRUPTED = 130
 
 
-def work(study: Study, machine: Machine, as_json: bool) -> None:
-    signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job starts deaf to it
+def work(make: Study | Callable[[], Study], machine: Machine, as_json: bool) -> None:
+    """Given a function, it plans the study only once the machine's settings have been checked."""
+    # A background job starts deaf to the first, and a batch system sends the second.
+    for stop in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(stop, signal.default_int_handler)
+    machine.check()
     try:
-        outcomes = _drain_in_view(study, machine)
-    except KeyboardInterrupt:
-        typer.echo(f"Stopped. To go on: bioshift resume {study.id}", err=True)
-        raise typer.Exit(INTERRUPTED) from None
+        study = make() if callable(make) else make
+        try:
+            outcomes = _drain_in_view(study, machine)
+        except KeyboardInterrupt:
+            typer.echo(f"Stopped. To go on: bioshift resume {study.id}", err=True)
+            raise typer.Exit(INTERRUPTED) from None
+    except OSError as error:
+        raise UserError(explain(error)) from error
     jobs = study.jobs()
     counts = Counter(outcomes[job.id].state for job in jobs if not job.baseline)
     failures = {job.label: failure for job in jobs if (failure := outcomes[job.id].failure)}

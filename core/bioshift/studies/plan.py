@@ -90,7 +90,7 @@ def _untrained(model: str, design: Design, resolve: Resolver) -> Run:
         recipe=recipe,
         checkpoint=checkpoint,
         epochs=design.epochs or (None if design.kind == "crossval" else usual.epochs),
-        lr=design.lr or usual.lr,
+        lr=float(design.lr or usual.lr),
         batch_size=design.batch_size or usual.batch_size,
     )
 

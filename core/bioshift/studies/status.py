@@ -1,10 +1,11 @@
 """How far a study has come. There is no queue: locks show who lives, results what is done."""
 
 import os
+import shutil
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass, field
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -13,6 +14,9 @@ from filelock import FileLock, Timeout
 from bioshift import workspace
 from bioshift.studies import store
 from bioshift.studies.study import Job, Study
+
+FULL_DISK = "The disk is full. Free some space, or delete old studies, then resume the study."
+PROBE_SECONDS = 0.003  # outlasts another process's glance at the same lock
 
 
 @dataclass
@@ -56,12 +60,21 @@ def job_lock(job_id: str) -> FileLock:
     return FileLock(workspace.folder("locks") / job_id)
 
 
+def studies_lock() -> FileLock:
+    """Held while a study starts or is deleted, so that none counts on a result that is going."""
+    return FileLock(workspace.folder("locks") / "studies", poll_interval=0.01)
+
+
 def is_held(lock: FileLock) -> bool:
+    if not Path(lock.lock_file).exists():  # locking would create it
+        return False
     try:
-        with lock.acquire(timeout=0):
+        with lock.acquire(timeout=PROBE_SECONDS, poll_interval=PROBE_SECONDS):
             return False
     except Timeout:
         return True
+    except OSError:  # a workspace that can only be read
+        return False
 
 
 def is_finished(job: Job) -> bool:
@@ -74,15 +87,47 @@ def write_progress(run_id: str, progress: Progress) -> None:
 
 
 def read_progress(run_id: str) -> Progress | None:
+    folder = scratch(run_id)
+    if _full_disk_mark(folder).exists():
+        return Progress(failure=FULL_DISK)
     try:
-        return Progress(**workspace.read_json(scratch(run_id) / "progress.json"))
-    except (OSError, ValueError):
+        return Progress(**workspace.read_json(folder / "progress.json"))
+    except (OSError, ValueError, TypeError):
         return None
 
 
+def note_failure(run_id: str, failure: str) -> Outcome:
+    try:
+        write_progress(run_id, replace(read_progress(run_id) or Progress(), failure=failure))
+    except OSError:
+        with suppress(OSError):
+            _full_disk_mark(scratch(run_id)).touch()
+    return Outcome("failed", failure)
+
+
+def _full_disk_mark(scratch_folder: Path) -> Path:
+    """An empty file, which fits where a note does not."""
+    return scratch_folder.with_suffix(".full")
+
+
 def forget_failure(run_id: str) -> None:
+    _full_disk_mark(scratch(run_id)).unlink(missing_ok=True)
     if (progress := read_progress(run_id)) and progress.failure:
         (scratch(run_id) / "progress.json").unlink(missing_ok=True)
+
+
+def clear_scratch(run_id: str) -> None:
+    forget_failure(run_id)
+    shutil.rmtree(scratch(run_id), ignore_errors=True)
+
+
+def discard_drafts(job: Job) -> None:
+    """Remove what killed workers had half written. The caller holds the job's lock."""
+    if scratch(job.id).exists():
+        for draft in scratch(job.id).glob(f"{workspace.DRAFT}*"):
+            shutil.rmtree(draft, ignore_errors=True)
+        for result_id in (job.id, *job.targets):
+            workspace.discard_drafts(store.path(result_id))
 
 
 def of_job(job: Job) -> JobStatus:
@@ -97,9 +142,8 @@ def of_job(job: Job) -> JobStatus:
 
 
 def of_study(study: Study) -> StudyStatus:
-    driven = is_driven(
-        study
-    )  # asked first, so that a study that ends meanwhile is not "interrupted"
+    # Asked first, so that a study that ends meanwhile is not called interrupted.
+    driven = is_driven(study)
     jobs = list(map(of_job, study.jobs()))
     states = {job.state for job in jobs}
     if states == {"finished"}:
@@ -120,11 +164,18 @@ def is_driven(study: Study) -> bool:
 
 
 @contextmanager
-def driving(study: Study) -> Iterator[None]:
-    """Show the study as running for as long as this process works on it."""
+def driving(study: Study) -> Iterator[Path]:
+    """Save the study, and show it as running for as long as the yielded file is locked."""
     file = study.folder / f"driver-{os.getpid()}-{uuid.uuid4().hex[:8]}"
+    lock = FileLock(file)
     try:
-        with FileLock(file):
-            yield
+        with studies_lock():
+            study.save()
+            for left in study.folder.glob("driver-*"):
+                if not is_held(FileLock(left)):
+                    left.unlink(missing_ok=True)
+            lock.acquire()
+        yield file
     finally:
+        lock.release()
         file.unlink(missing_ok=True)

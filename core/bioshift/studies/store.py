@@ -1,6 +1,6 @@
 """Finished results: a folder for each id, which appears whole and is never changed.
 
-Every folder has `result.json`, with the sizes of the other files and the job's own record.
+Every folder has `result.json`, with the job's own record and each file's size and checksum.
 
 A run's record has `seconds`, `examples`, `epochs`, `losses` (a mean for each epoch), `dev_scores`
 (from early stopping), `types` (entities) and `provenance`. Unless it is a fold, its folder holds
@@ -20,13 +20,22 @@ that were scored, even those with no example). Its files are:
   `end` and the example's place (for relations, its row in the predictions).
 """
 
+import json
+import os
 import shutil
+import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
 from bioshift import workspace
+
+RECORD = "result.json"
+LARGE_BYTES = 2**24  # a page that lists runs must not read gigabytes of weights
+
+Stamps = tuple[tuple[str, int, int], ...]  # each file's name, size and time of last change
 
 
 def path(result_id: str) -> Path:
@@ -34,16 +43,68 @@ def path(result_id: str) -> Path:
 
 
 def record(result_id: str) -> dict[str, Any] | None:
-    """None unless the result is finished and none of its files is cut short or missing."""
+    """None unless the result is finished and undamaged. Large files are judged by their size."""
+    return sealed(path(result_id))
+
+
+def verified(result_id: str) -> dict[str, Any] | None:
+    """For whoever is about to use the large files. A damaged result becomes unfinished."""
     folder = path(result_id)
-    try:
-        found = workspace.read_json(folder / "result.json")
-        sizes = found["files"].items()
-        return (
-            found if all((folder / name).stat().st_size == size for name, size in sizes) else None
-        )
-    except (OSError, ValueError):
+    found = sealed(folder)
+    if found and not _checked(folder, _stamps(folder), True):
+        with suppress(OSError):
+            (folder / RECORD).unlink()
         return None
+    return found
+
+
+def seal(folder: Path, details: dict[str, Any] | None = None) -> None:
+    """Record what the folder holds, so that `sealed` notices any change."""
+    files = [file for file in folder.iterdir() if file.is_file()]
+    content = {key: value for key, value in (details or {}).items() if key != "checksums"}
+    content["files"] = {file.name: file.stat().st_size for file in files}
+    checksums = {file.name: _checksum(file) for file in files} | {RECORD: _own_checksum(content)}
+    (folder / RECORD).write_text(json.dumps(content | {"checksums": checksums}))
+
+
+def sealed(folder: Path) -> dict[str, Any] | None:
+    try:
+        found = _checked(folder, _stamps(folder), False)
+    except OSError:
+        return None
+    return found and dict(found)
+
+
+def _stamps(folder: Path) -> Stamps:
+    with os.scandir(folder) as files:
+        return tuple((file.name, file.stat().st_size, file.stat().st_ctime_ns) for file in files)
+
+
+@lru_cache(maxsize=20_000)
+def _checked(folder: Path, stamps: Stamps, reads_large_files: bool) -> dict[str, Any] | None:
+    sizes = {name: size for name, size, _ in stamps}
+    try:
+        content = workspace.read_json(folder / RECORD)
+        checksums = content.pop("checksums", {})
+        is_whole = checksums.pop(RECORD, None) in (None, _own_checksum(content))
+        is_whole &= all(sizes[name] == size for name, size in content["files"].items())
+        read = (name for name in checksums if reads_large_files or sizes[name] < LARGE_BYTES)
+        is_whole = is_whole and all(_checksum(folder / name) == checksums[name] for name in read)
+    except (FileNotFoundError, ValueError, KeyError, TypeError, AttributeError):
+        return None
+    return content if is_whole else None
+
+
+def _own_checksum(content: dict[str, Any]) -> int:
+    return zlib.crc32(json.dumps(content).encode())
+
+
+def _checksum(file: Path) -> int:
+    checksum = 0
+    with file.open("rb") as stream:
+        while block := stream.read(2**20):
+            checksum = zlib.crc32(block, checksum)
+    return checksum
 
 
 def is_finished(result_id: str) -> bool:
@@ -57,8 +118,7 @@ def writing(result_id: str) -> Iterator[tuple[Path, dict[str, Any]]]:
     with workspace.staged(path(result_id)) as draft:
         draft.mkdir()
         yield draft, details
-        sizes = {file.name: file.stat().st_size for file in draft.iterdir()}
-        workspace.write_json(draft / "result.json", details | {"files": sizes})
+        seal(draft, details)
         shutil.rmtree(path(result_id), ignore_errors=True)  # a damaged one
 
 

@@ -132,11 +132,21 @@ def stored() -> list[Study]:
     return sorted(filter(None, studies), key=lambda study: -study.created)
 
 
+def damaged() -> list[str]:
+    files = workspace.folder("studies").glob("*/study.json")
+    return sorted(file.parent.name for file in files if not _read_if_whole(file))
+
+
 def load(name: str) -> Study:
     """By id, or the newest study with that name."""
     file = workspace.folder("studies") / name / "study.json"
     if file.parent.name == name and (study := _read_if_whole(file)):
         return study
+    if name in damaged():
+        raise UserError(
+            f"The file of the study {name} is damaged. Make the same study again: "
+            "its finished runs are kept, and are not trained twice."
+        )
     studies = stored()
     for study in studies:
         if name and study.design.name == name:

@@ -1,67 +1,75 @@
 """Finish whatever is unfinished in a study."""
 
-import _thread
-import threading
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Generator
+from contextlib import closing, suppress
 
+from bioshift import workspace
+from bioshift.errors import UserError
 from bioshift.studies import status
 from bioshift.studies.launch import Machine
+from bioshift.studies.status import Outcome
 from bioshift.studies.study import Job, Study
+from bioshift.worker import isolation
+from bioshift.worker.isolation import Request
 
-POLL_SECONDS = 0.2
-
-Outcomes = dict[str, status.Outcome]  # by job id
+Outcomes = dict[str, Outcome]  # by job id
 
 
 def drain(
     study: Study,
     machine: Machine,
-    finished: Callable[[Job, status.Outcome], None] = lambda *_: None,
+    finished: Callable[[Job, Outcome], None] = lambda *_: None,
 ) -> Outcomes:
-    """Raises KeyboardInterrupt if the study is cancelled."""
-    study.save()
-    status.cancel_request(study).unlink(missing_ok=True)
-    outcomes = {job.id: status.Outcome("cached") for job in study.jobs()}
-    pending = [job for job in study.jobs() if not status.is_finished(job)]
-    if not pending:
-        return outcomes
-    for job in pending:
-        status.forget_failure(job.id)
-    with status.driving(study), _cancellable(study):
-        for job, outcome in _here(pending, machine):
-            outcomes[job.id] = outcome
-            finished(job, outcome)
+    """Raises KeyboardInterrupt if the study is cancelled. Other processes do the training."""
+    machine.check()
+    cancel_request = status.cancel_request(study)
+    cancel_request.unlink(missing_ok=True)
+
+    def check() -> None:
+        if cancel_request.exists():
+            raise KeyboardInterrupt
+
+    jobs = {job.id: job for job in study.jobs()}
+    outcomes = dict.fromkeys(jobs, Outcome("cached"))
+    with status.driving(study):
+        pending = [job for job in jobs.values() if not status.is_finished(job)]
+        _tidy(jobs, pending)
+        with closing(_outcomes(study, pending, machine, check)) as ending:
+            for job_id, outcome in ending:
+                if outcome.state == "refused":
+                    raise UserError(outcome.failure)
+                if outcome.state == "lost":
+                    outcome = status.note_failure(job_id, outcome.failure)
+                outcomes[job_id] = outcome
+                finished(jobs[job_id], outcome)
     return outcomes
 
 
-def _here(jobs: list[Job], machine: Machine) -> Iterator[tuple[Job, status.Outcome]]:
-    from bioshift.worker.execute import execute
-
-    if machine.device != "auto":  # a wrong name is one mistake, not a failure of every run
-        from bioshift.training import device
-
-        device.choose(machine.device, machine.threads)
-    pending = list(jobs)
-    while pending:  # leave to the last what another process is working on
-        free = (job for job in pending if not status.is_held(status.job_lock(job.id)))
-        job = next(free, pending[0])
-        pending.remove(job)
-        yield job, execute(job, machine)
+def _tidy(jobs: dict[str, Job], pending: list[Job]) -> None:
+    """Clear what an earlier attempt left, but for the epochs that are still of use."""
+    for job in pending:
+        status.forget_failure(job.id)
+    started = {folder.name for folder in workspace.folder("work").iterdir()} & jobs.keys()
+    for job_id in started.difference(job.id for job in pending):
+        with suppress(TimeoutError), status.job_lock(job_id).acquire(timeout=0):
+            status.clear_scratch(job_id)
+    if pending:
+        with suppress(OSError):
+            workspace.discard_abandoned_drafts()
 
 
-@contextmanager
-def _cancellable(study: Study) -> Iterator[None]:
-    over = threading.Event()
+def _outcomes(
+    study: Study, jobs: list[Job], machine: Machine, check: Callable[[], None]
+) -> Generator[tuple[str, Outcome], None, None]:
+    home, device = str(workspace.home()), "cuda" if machine.gpus else machine.device
+    requests = [Request(home, study.id, job.id, device, machine.threads) for job in jobs]
+    if requests and machine.uses_dask:
+        from bioshift.worker import cluster
 
-    def watch() -> None:
-        while not over.wait(POLL_SECONDS):
-            if status.cancel_request(study).exists():
-                return _thread.interrupt_main()
-        return None
-
-    threading.Thread(target=watch, daemon=True).start()
-    try:
-        yield
-    finally:
-        over.set()
+        yield from cluster.outcomes(study, requests, machine, check)
+        return
+    while requests:  # leave to the last what another process is working on
+        free = (each for each in requests if not status.is_held(status.job_lock(each.job)))
+        request = next(free, requests[0])
+        requests.remove(request)
+        yield request.job, isolation.run(request, check)

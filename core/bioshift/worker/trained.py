@@ -67,9 +67,12 @@ def _check_learnable(run: Run, data: examples.Examples) -> None:
 
 
 def load(run: Run, machine: Machine | None = None) -> Trained:
-    record = store.record(run.id)
+    record = store.verified(run.id)
     if record is None or run.is_fold:
-        raise UserError("This model is not stored. Only finished transfer runs keep their weights.")
+        raise UserError(
+            "This model is not stored. Only finished transfer runs keep their weights; "
+            "if this is one, they are missing or damaged, so resume its study."
+        )
     model = _untrained(run, record["types"], machine or Machine(), lambda *_: None)
     model.load(store.path(run.id))
     return Trained(model, record, set(workspace.read_json(store.path(run.id) / "seen.json")))

@@ -1,0 +1,86 @@
+"""Where a study's results came from: corpus content, model revisions, settings and machines."""
+
+from collections import Counter
+from datetime import datetime
+from typing import Any
+
+import msgspec
+
+from bioshift.studies import launch, status, store
+from bioshift.studies.status import JobStatus, StudyStatus
+from bioshift.studies.study import Study
+
+Table = tuple[list[str], list[list[object]]]  # a header and rows
+
+
+def summary(study: Study, progress: StudyStatus | None = None) -> dict[str, Any]:
+    progress = progress or status.of_study(study)
+    return {
+        "study": study.id,
+        "title": study.title,
+        "state": progress.state,
+        "created": datetime.fromtimestamp(study.created).astimezone().isoformat("T", "seconds"),
+        "runs": len(progress.jobs),
+        "finished": progress.count("finished"),
+        "failed": progress.count("failed"),
+        "bytes": store.disk_use(launch.result_ids(study)),
+    }
+
+
+def of_study(study: Study) -> dict[str, Any]:
+    progress = status.of_study(study)
+    models = {cell.run: cell.model for cell in study.cells}
+    return summary(study, progress) | {
+        "design": msgspec.to_builtins(study.design),
+        "corpora": {name: corpus.id for name, corpus in study.corpora.items()},
+        "results": [_of_run(each, models[each.job.id]) for each in progress.jobs],
+    }
+
+
+def _of_run(each: JobStatus, model: str) -> dict[str, Any]:
+    record = store.record(each.job.id) or {}
+    return {
+        "id": each.job.id,
+        "label": each.job.label,
+        "model": model,
+        "state": each.state,
+        "failure": each.progress.failure,
+        "settings": msgspec.to_builtins(each.job.run),
+        "epochs": record.get("epochs"),
+        "seconds": record.get("seconds"),
+        "provenance": record.get("provenance", {}),
+    }
+
+
+def tables(found: dict[str, Any]) -> dict[str, Table]:
+    """What `of_study` gave, with what the runs have in common said once."""
+    results = found["results"]
+    stated = [[key, value] for key, value in found["design"].items() if _is_scalar(value)]
+    settings = {result["model"]: result["settings"] for result in results}
+    machines = Counter(fact for result in results for fact in _facts(result["provenance"]))
+    failures = Counter(result["failure"] for result in results if result["failure"])
+    return {
+        "Failures": (["cause", "runs"], list(map(list, failures.items()))),
+        "Corpora": (["corpus", "content hash"], list(map(list, found["corpora"].items()))),
+        "Models": (["model", "made from"], [[m, _origin(run)] for m, run in settings.items()]),
+        "Settings": (["setting", "value"], stated),
+        "Computed with": (["", "value", "runs"], [[*fact, n] for fact, n in machines.items()]),
+    }
+
+
+def _is_scalar(value: object) -> bool:
+    return isinstance(value, str | int | float) and value != ""
+
+
+def _facts(provenance: dict[str, Any]) -> list[tuple[str, str]]:
+    return [(name, str(value)) for name, value in provenance.items()]
+
+
+def _origin(run: dict[str, Any]) -> str:
+    if not (checkpoint := run["checkpoint"]):
+        return "the training part alone"
+    epochs = f"{run['epochs']} epochs" if run["epochs"] else "early stopping"
+    return (
+        f"{checkpoint['location']}\nrevision {checkpoint['revision'] or 'unknown'}\n"
+        f"{run['recipe']} recipe, {epochs}, lr {run['lr']:g}, batches of {run['batch_size']}"
+    )
