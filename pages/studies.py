@@ -16,7 +16,7 @@ if read_only():
     del views["new"]
 
 if stored:
-    with st.container(horizontal=True):
+    with st.container(horizontal=True, vertical_alignment="center"):
         view = choice(
             "Show",
             views,

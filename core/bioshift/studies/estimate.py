@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from bioshift import workspace
-from bioshift.studies import catalogue, checkpoints, status, store
+from bioshift.studies import adapted, catalogue, checkpoints, status, store
 from bioshift.studies import study as studies
 from bioshift.studies.checkpoints import Checkpoint
 from bioshift.studies.design import Design
@@ -18,16 +18,17 @@ from bioshift.studies.study import Job, Run
 from bioshift.tasks.parts import DEV_SHARE, Part
 
 # Seconds on two cores, until the workspace has timings of its own.
-START_UP = 7.0  # the worker's imports
-PER_RUN = 0.3
-PER_MILLION_WORDS = {"lstm-ca": 150.0, "cnn-a": 15.0, "linear": 3.0}  # one pass of training
-PER_MILLION_WORDS_OTHERWISE = 0.5
-SCORING_SHARE = 0.3  # of a pass of training
+START_UP = 4.0  # the worker's imports
+PER_RUN = 0.15
+PER_MILLION_WORDS = {"lstm-ca": 32.0, "cnn-a": 11.0, "linear": 1.0}  # one pass of training
+PER_MILLION_WORDS_OTHERWISE = 0.3
+SCORING_SHARE = 0.4  # of a pass of training
 SEARCH_EPOCHS = 18  # early stopping, then training again for the best number
 GPU_SPEED_UP = 20  # a guess
 
 LIKE_RUNS = 3  # how many timed runs, the nearest in size, scale an estimate
-HISTORY = 600
+TELLING_SECONDS = 3  # a shorter run is mostly overhead
+HISTORY = 600  # runs, from the newest studies
 
 
 class Timing(NamedTuple):
@@ -94,7 +95,7 @@ def _resolve_offline(name: str) -> Checkpoint:
     except ValueError:  # not of a Hub id's form
         cached = None
     is_path = name.startswith((".", "~", "/")) or (not known and Path(name).exists())
-    if is_path or isinstance(cached, str):
+    if is_path or adapted.find(name) or isinstance(cached, str):
         return checkpoints.resolve(name)
     size = known or catalogue.ENCODERS["bert"]
     return Checkpoint(hub_id, "", size.width, size.layers)
@@ -109,7 +110,9 @@ def _kind(job: Job) -> tuple[object, ...]:
 
 def _expected(job: Job, timings: dict[object, list[Timing]], on_gpu: bool) -> float:
     modelled = _modelled(job)
-    like = timings.get(_kind(job), [])
+    # Runs of another kind still say how fast the machine is.
+    others = (t for kind in timings.values() for t in kind if t.modelled > TELLING_SECONDS)
+    like = timings.get(_kind(job)) or (others if job.run.checkpoint else ())
     nearest = sorted(like, key=lambda timing: abs(math.log(timing.modelled / modelled)))
     if nearest := nearest[:LIKE_RUNS]:
         scale = sum(t.actual for t in nearest) / sum(t.modelled for t in nearest)
@@ -169,7 +172,7 @@ def _one_pass(run: Run, part: Part) -> float:
     rate = PER_MILLION_WORDS.get(run.architecture, PER_MILLION_WORDS_OTHERWISE)
     if run.architecture == "encoder" and run.checkpoint:
         width, layers = run.checkpoint.width, run.checkpoint.layers
-        rate = layers * width * (width + 600) / 3_000
+        rate = layers * width * (width + 400) / 3_800
     reads = "between" if run.architecture in ("lstm-ca", "cnn-a") else "sentence"
     return rate * _words(run.task, part, reads) / 1e6
 

@@ -5,22 +5,18 @@ from collections.abc import Sequence
 from bioshift.studies.design import Design
 
 QUICK_MODELS = {"relations": ("linear", "cnn-a", "bert-tiny"), "entities": ("bert-tiny",)}
-QUICK_EPOCHS = 5
+QUICK_EPOCHS = 4
 QUICK_FOLDS = 3
 # Examples for all of one model's runs together, so that more corpora take no longer.
-QUICK_TRAINING = 7_500
-QUICK_SCORING = 20_000
+QUICK_TRAINING = 6_000
+QUICK_SCORING = 15_000
 
 PAPER_KINDS = {"relations": "transfer", "entities": "crossval"}
 PAPER_CORPORA = {
     "relations": ("bc5cdr", "phaedra", "i2b2-2010", "made"),
     "entities": (
-        "bc5cdr",
-        "drugprot-dev",
-        "ncbi-disease",
-        "nlmchem-test",
-        "i2b2-2010",
-        "n2c2-2018",
+        *("bc5cdr", "drugprot-dev", "ncbi-disease", "nlmchem-test", "i2b2-2010"),
+        *("n2c2-2018", "bc7-tweets", "cometa", "deepademiner"),
     ),
 }
 PAPER_MODELS = {

@@ -11,7 +11,7 @@ from bioshift.studies.design import Design
 from bioshift.studies.launch import Machine
 from bioshift.studies.plan import plan
 from bioshift.ui import launch_fields as fields
-from bioshift.ui.progress_words import count, duration
+from bioshift.ui.progress_words import count, roughly
 from bioshift.ui.text import finding, plain, user_errors
 from bioshift.ui.view import choice, remember
 
@@ -65,7 +65,7 @@ def _quick(task: str, kind: str, entries: dict[str, Entry]) -> Design:
     design = presets.quick(fields.corpora(entries, _samples(entries), task), task, kind)
     st.caption(
         f"Runs {', '.join(design.models)} and a baseline for {design.epochs} epochs, on at most "
-        f"{design.max_train:,} examples of each corpus. Scores will be below those of a full run."
+        f"{design.max_train:,} examples of each corpus. A full study scores higher."
     )
     return design
 
@@ -119,7 +119,7 @@ def _say(expected: estimate.Estimate, on_cluster: bool) -> None:
         else "Estimated from runs that finished in this workspace."
     )
     finding(
-        f"{count(expected.runs, 'run')}{cached}, about {duration(expected.seconds)}"
+        f"{count(expected.runs, 'run')}{cached}, {roughly(expected.seconds)}"
         + (" for one worker; the cluster shares that out." if on_cluster else "."),
         f"{basis} The study goes on if you close this page.",
     )

@@ -8,7 +8,7 @@ from typing import Any
 import streamlit as st
 
 from bioshift.corpora.library import Entry
-from bioshift.studies import catalogue
+from bioshift.studies import adapted, catalogue
 from bioshift.studies.design import CHOICES, LEAST, MOST, Design
 from bioshift.studies.launch import Machine
 from bioshift.studies.plan import split_recipe
@@ -57,7 +57,7 @@ def corpora(entries: dict[str, Entry], default: Sequence[str], key: str) -> tupl
 def models(task: str, default: Sequence[str], key: str) -> tuple[str, ...]:
     chosen = st.multiselect(
         "Models",
-        catalogue.names(task),
+        [*adapted.names(), *catalogue.names(task)],
         default,
         accept_new_options=True,
         placeholder="Choose, or type a Hub id or a folder",

@@ -5,11 +5,11 @@ from collections import defaultdict
 import streamlit as st
 
 from bioshift.figures.losses import loss_curves
-from bioshift.studies import launch, status
+from bioshift.studies import estimate, launch, status
 from bioshift.studies.status import StudyStatus
 from bioshift.studies.study import Study
 from bioshift.ui import launch_fields, progress_details
-from bioshift.ui.progress_words import activity, count, headline
+from bioshift.ui.progress_words import activity, count, headline, spent
 from bioshift.ui.show import file_stem, show_figure
 from bioshift.ui.text import finding, plain, user_errors
 from bioshift.ui.view import read_only
@@ -30,9 +30,12 @@ def follow(study: Study) -> None:
         if is_live != status.is_driven(study):
             st.rerun()  # starts or stops the polling
         progress = status.of_study(study)
-        finding(*headline(study, progress))
-        with st.container():
-            _bars(progress)
+        is_over = progress.state in ("finished", "failed")
+        left = 0 if is_over else estimate.seconds_left(progress)
+        finding(*headline(study, progress, left))
+        with st.container():  # containers keep what follows them in place from poll to poll
+            if not is_over:
+                _bar(progress, left)
         _actions(study, progress)
         with st.container():
             _failures(study, progress)
@@ -43,10 +46,10 @@ def follow(study: Study) -> None:
     panel()
 
 
-def _bars(progress: StudyStatus) -> None:
-    if progress.state != "finished":
-        st.progress(progress.count("finished") / len(progress.jobs))
+def _bar(progress: StudyStatus, seconds_left: float) -> None:
+    """By time and not by runs, most of which may be baselines that take none."""
     running = [job for job in progress.jobs if job.state == "running"]
+    st.progress(spent(progress) / (spent(progress) + seconds_left * max(len(running), 1) or 1))
     lines = [f"{activity(job)}, {job.progress.fraction:.0%}" for job in running[:MOST_LISTED]]
     if progress.state == "running":
         st.caption("  \n".join(map(plain, lines)) or "Getting the next run ready")

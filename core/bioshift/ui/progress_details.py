@@ -3,6 +3,7 @@
 import shutil
 import time
 from collections import Counter, defaultdict
+from collections.abc import Iterable
 from typing import Any
 
 import streamlit as st
@@ -14,7 +15,9 @@ from bioshift.studies.status import StudyStatus
 from bioshift.studies.study import Study
 from bioshift.ui.progress_words import count, file_size
 from bioshift.ui.show import show_table
-from bioshift.ui.text import finding
+from bioshift.ui.text import finding, plain
+
+SETTINGS = ("protocol", "rule", "score_on", "seeds", "max_train", "max_test")
 
 
 def sections(study: Study, progress: StudyStatus) -> None:
@@ -28,7 +31,7 @@ def sections(study: Study, progress: StudyStatus) -> None:
 def _table(rows: list[dict[str, Any]], name: str, **options: Any) -> None:
     import pandas as pd
 
-    table = pd.DataFrame(rows).drop_duplicates().dropna(axis="columns", how="all")
+    table = pd.DataFrame(rows).dropna(axis="columns", how="all")
     show_table(table, name, **options)
 
 
@@ -68,18 +71,18 @@ def _provenance(study: Study, progress: StudyStatus) -> None:
         for model, run in {cell.model: study.runs[cell.run] for cell in study.cells}.items()
     ]
     _table(models, "Model versions", formats={"Learning rate": "%g", "Batch size": "%d"})
-    seen: dict[str, Counter[str]] = defaultdict(Counter)
-    for record in filter(None, map(store.record, study.runs)):
-        for name, value in record["provenance"].items():
-            seen[name][str(value)] += 1
-    if seen:
-        machines = [
-            {"Computed with": name, "Value": value, "Runs": runs}
-            for name, values in seen.items()
-            for value, runs in values.items()
-        ]
-        _table(machines, "Devices and libraries")
-    st.code(study.design.to_toml(), language="toml")
+    settings = {name: value for name, value in vars(study.design).items() if name in SETTINGS}
+    st.caption(f"**Settings:** {_listed([settings])}.")
+    if records := list(filter(None, map(store.record, study.runs))):
+        st.caption(f"**Computed with:** {_listed(record['provenance'] for record in records)}.")
+
+
+def _listed(facts: Iterable[dict[str, Any]]) -> str:
+    """Every name, with each value that it took."""
+    seen: dict[str, set[str]] = defaultdict(set)
+    for name, value in (item for each in facts for item in each.items() if item[1] is not None):
+        seen[name].add(str(value))
+    return plain("; ".join(f"{name} {' and '.join(sorted(seen[name]))}" for name in seen))
 
 
 def _day(study: Study) -> str:

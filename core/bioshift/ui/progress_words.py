@@ -1,6 +1,6 @@
 """A study's progress, in words."""
 
-from bioshift.studies import estimate, status
+from bioshift.studies import status
 from bioshift.studies.status import JobStatus, StudyStatus
 from bioshift.studies.study import Study
 
@@ -23,11 +23,19 @@ def duration(seconds: float) -> str:
     return count(round(seconds / 86_400), "day")
 
 
+def roughly(seconds: float) -> str:
+    return f"about {duration(max(round(seconds / 5), 1) * 5)}"
+
+
 def file_size(size: float) -> str:
     return f"{size / 1e9:.1f} GB" if size >= 1e9 else f"{size / 1e6:.1f} MB"
 
 
-def headline(study: Study, progress: StudyStatus) -> tuple[str, str]:
+def spent(progress: StudyStatus) -> float:
+    return sum(job.progress.seconds for job in progress.jobs)
+
+
+def headline(study: Study, progress: StudyStatus, seconds_left: float) -> tuple[str, str]:
     """A sentence, and a quieter one about what can be done next."""
     total, failed = len(progress.jobs), progress.count("failed")
     done = f"{progress.count('finished')} of {count(total, 'run')} finished"
@@ -35,13 +43,12 @@ def headline(study: Study, progress: StudyStatus) -> tuple[str, str]:
     resuming = "Resuming keeps finished runs, and goes on from the last finished epoch."
     match progress.state:
         case "finished":
-            seconds = sum(job.progress.seconds for job in progress.jobs)
-            return f"Finished: {count(total, 'run')}, trained in {duration(seconds)}.", ""
+            return f"Finished: {count(total, 'run')}, trained in {duration(spent(progress))}.", ""
         case "running" if status.cancel_request(study).exists():
             return f"Stopping, with {done}.", resuming
         case "running":
-            left = duration(estimate.seconds_left(progress))
-            return f"Running: {done}, about {left} left.", "It goes on if you close this page."
+            left = roughly(seconds_left)
+            return f"Running: {done}, {left} left.", "It goes on if you close this page."
         case "failed":
             return f"Ended with {done}.", "Mend the cause below, then resume to try them again."
     return f"{progress.state.capitalize()}, with {done}.", resuming
