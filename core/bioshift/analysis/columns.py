@@ -36,8 +36,8 @@ class Column:
     def offered(self) -> np.ndarray:
         """The places in the corpus of the documents that were predicted; none before any was."""
         done = (cell.evaluation for cell in self.cells if cell.evaluation in self.finished)
-        record = next(filter(None, map(store.record, done)), {"documents": []})
-        return np.unique(np.array(record["documents"], np.int64))
+        record = next(filter(None, map(store.record, done)), None)
+        return np.unique(np.array(record["documents"] if record else [], np.int64))
 
     @cached_property
     def documents(self) -> np.ndarray:

@@ -58,6 +58,9 @@ DISTANCES = {
     "LSTM+CA": {("PHAEDRA", "i2b2"): 4.25, ("PHAEDRA", "CDR"): 5.96, ("CDR", "i2b2"): 5.02},
     "BioBERT": {("PHAEDRA", "i2b2"): 7.19, ("PHAEDRA", "CDR"): 6.29, ("CDR", "i2b2"): 6.59},
 }
+# Mean in-domain F1, mean out-of-domain F1 and Spearman's correlation, as its text gives them.
+PRINTED = {"LSTM+CA": (81.1, 53.5, -0.717), "BioBERT": (86.1, 51.9, -0.517)}
+PRINTED_MADE_DROP = -37.4
 ABOUT = About(
     "paper-relations",
     "Relation transfer in Alimova et al. 2021",
@@ -66,8 +69,8 @@ ABOUT = About(
     origin="published",
     citation="Alimova, Tutubalina and Nikolenko 2021, Tables 3 and 4",
     remarks=(
-        "The paper limits the distance of unrelated pairs only, so distance alone gives many of "
-        "its labels away.",
+        "The paper prints no predictions, so there are no intervals, and of the baselines only "
+        "guessing is known.",
     ),
 )
 
@@ -75,7 +78,8 @@ ABOUT = About(
 @cache
 def results() -> Results:
     cells, classes = [], []
-    for model, (row, source), (column, target) in product(MODELS, *[list(enumerate(CORPORA))] * 2):
+    places = list(enumerate(CORPORA))
+    for model, (row, source), (column, target) in product(MODELS, places, places):
         keys: dict[str, object] = {"model": model, "source": source, "target": target}
         keys |= {"seed": 0, "fold": None, "baseline": False}
         own = [value / 1000 for value in TABLE_3[model][column]]

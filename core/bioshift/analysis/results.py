@@ -26,7 +26,7 @@ baselines `always_unrelated` and `guessing`, relations `annotated` and `left_out
 `gaps` has `low` and `high` for a `model`'s out-of-domain mean less that of the model that it is set
 `against`, or for the mean itself where that is "".
 
-`points` is empty until `analysis.projection.with_points` fills it.
+`points` is empty until `analysis.points.with_points` fills it.
 """
 
 from dataclasses import dataclass, field, fields

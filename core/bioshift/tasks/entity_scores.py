@@ -76,6 +76,14 @@ class Matching:
         chosen = [(slots, rows & (slots >= 0)) for slots, rows in kinds]
         return np.stack([self._tally(slots[rows], sizes[rows]) for slots, rows in chosen], axis=-1)
 
+    def outcomes(self) -> pd.DataFrame:
+        """The scored spans: `document`, `start`, `end`, and "found", "missed" or "spurious"."""
+        gold, predicted, found = self._gold, self._predicted, self._is_found
+        wrong = ~np.isin(_along(predicted, "start"), _along(gold, "start")[found])
+        table = {n: np.append(gold[n], predicted[n][wrong]) for n in ("document", "start", "end")}
+        outcome = [*np.where(found, "found", "missed"), *["spurious"] * wrong.sum()]
+        return pd.DataFrame(table).assign(outcome=outcome)
+
     def _counts(self, is_matched: np.ndarray) -> np.ndarray:
         gold, predicted = self._gold["slot"], self._predicted["slot"]
         hits = self._tally(gold[is_matched])

@@ -1,0 +1,115 @@
+"""What a reader must know before trusting a study's scores."""
+
+import pandas as pd
+
+from bioshift.analysis.bootstrap import FEWEST_GROUPS
+from bioshift.analysis.comparison_words import counted, listed
+from bioshift.analysis.results import Results
+
+
+def warnings(results: Results, model: str | None = None) -> list[str]:
+    """What changed the scores or undermines them: of one model, or of them all."""
+    return [*_overlaps(results), *_dropped(results), *_one_class(results, model)]
+
+
+def notes(results: Results) -> list[str]:
+    """How the study's design limits what its scores mean."""
+    design, corpora = results.about.design, results.about.corpora
+    found = list(results.about.remarks)
+    if synthetic := [name for name, facts in corpora.items() if facts.synthetic]:
+        found.append(
+            f"Synthetic and model-labelled, so no evidence about real text: {listed(synthetic)}."
+        )
+    if loose := [name for name, facts in corpora.items() if not facts.has_documents]:
+        found.append(
+            f"Loose sentences, not documents, are split and resampled in {listed(loose)}, so one "
+            "author's text can lie in both train and test."
+        )
+    if design.protocol == "paper" and design.task == "relations":
+        found.append(
+            "The paper's protocol limits the distance of unrelated pairs only, so distance alone "
+            "gives some labels away."
+        )
+    if (design.protocol, design.task, design.kind) == ("paper", "entities", "crossval"):
+        found.append(
+            "The paper's folds shuffle sentences, so by design one document feeds both train and "
+            "test, and none is dropped for that."
+        )
+    if design.score_on == "dev":
+        found.append("These scores are on the dev splits; the test splits are untouched.")
+    if design.max_train:
+        found.append(f"Each model trained on at most {design.max_train:,} examples a corpus.")
+    if design.max_test:
+        found.append(f"Each target was cut to about {design.max_test:,} examples.")
+    if design.kind == "transfer":
+        found += [*_few_groups(results), *_missing_seeds(results)]
+    return found + _inexpressible(results)
+
+
+def _overlaps(results: Results) -> list[str]:
+    pairs: dict[frozenset[str], str] = {}
+    for source, target, shared, _ in results.overlaps.itertuples(index=False):
+        if shared:
+            text = f"{source} and {target} share {counted(shared, 'document')}"
+            pairs.setdefault(frozenset((source, target)), text)
+    if not pairs:
+        return []
+    return [f"Not independent corpora: {listed(list(pairs.values()))}."]
+
+
+def _dropped(results: Results) -> list[str]:
+    if results.targets.empty:
+        return []
+    totals = results.targets.groupby("target", sort=False)[["dropped", "documents"]].sum()
+    parts = [
+        f"{dropped:,} of {dropped + kept:,} in {target}"
+        for target, dropped, kept in totals[totals.dropped > 0].itertuples()
+    ]
+    if not parts:
+        return []
+    return [
+        "Test documents that a model of this study trained on are left out of their target's "
+        f"whole column: {listed(parts)}."
+    ]
+
+
+def _one_class(results: Results, model: str | None) -> list[str]:
+    if "one_class" not in results.cells:
+        return []
+    flagged = results.means[results.means.one_class != ""]
+    flagged = flagged[flagged.model == model] if model else flagged[~flagged.baseline.astype(bool)]
+    if flagged.empty:
+        return []
+    counts = flagged.model.value_counts(sort=False)
+    parts = [f"{name} in {counted(number, 'cell')}" for name, number in counts.items()]
+    what = "one class" if results.task == "relations" else "no entity"
+    return [f"Predicts {what}, or all but, so the score shows no skill: {listed(parts)}."]
+
+
+def _few_groups(results: Results) -> list[str]:
+    groups = results.targets.get("groups", pd.Series(dtype=int))
+    few = results.targets[groups.between(1, FEWEST_GROUPS - 1)]
+    if few.empty:
+        return []
+    return [f"No intervals for {listed(list(few.target))}: under {FEWEST_GROUPS} test groups."]
+
+
+def _missing_seeds(results: Results) -> list[str]:
+    seeds = results.about.design.seeds
+    short = int(results.means.runs.between(1, seeds - 1).sum())
+    return [f"Means of fewer than all {seeds} seeds: {counted(short, 'cell')}."] if short else []
+
+
+def _inexpressible(results: Results) -> list[str]:
+    if "inexpressible" not in results.cells:
+        return []
+    own = results.cells[results.cells.source == results.cells.target]
+    columns = own.groupby(["target", "fold"], dropna=False)[["inexpressible", "mentions"]].max()
+    totals = columns.groupby("target").sum().astype(int)
+    parts = [f"{lost:,} of {all_:,} in {name}" for name, lost, all_ in totals.itertuples() if lost]
+    if not parts:
+        return []
+    return [
+        "Mentions that tags cannot express (in fragments, nested, or inside a word) count as "
+        f"misses: {listed(parts)}."
+    ]

@@ -1,0 +1,73 @@
+"""A study's findings in a few sentences, each under the question that it answers."""
+
+from functools import lru_cache
+from typing import NamedTuple
+
+from bioshift.analysis import breakdown, questions, shift, transfer
+from bioshift.analysis.comparison import compare
+from bioshift.analysis.comparison_sources import from_results
+from bioshift.analysis.comparison_words import counted, listed
+from bioshift.analysis.findings import Finding, sentences
+from bioshift.analysis.results import Results
+
+
+class Answer(NamedTuple):
+    question: str
+    finding: Finding
+    topic: str  # where its evidence is: a view of the Transfer page, "shift" or "compare"
+
+
+def scope(results: Results) -> str:
+    design = results.about.design
+    task = {"relations": "Relation extraction", "entities": "Entity recognition"}[design.task]
+    kind = "trained on each corpus and tested on all"
+    if design.kind == "crossval":
+        kind = f"in {design.folds}-fold cross-validation"
+    seeds = f", {counted(design.seeds, 'seed')}" if design.seeds > 1 else ""
+    return f"{task}: {listed(design.models)}, {kind}{seeds}. Corpora: {listed(results.corpora)}."
+
+
+@lru_cache(maxsize=8)
+def answers(results: Results) -> list[Answer]:
+    """The main one first. There are none until a cell is scored."""
+    if results.cells.f1.isna().all():
+        return []
+    return _transfer(results) if results.about.design.kind == "transfer" else _crossval(results)
+
+
+def _transfer(results: Results) -> list[Answer]:
+    model = transfer.leading_model(results)
+    found = [Answer("How much of the score survives?", transfer.survival(results, model), "matrix")]
+    if not transfer.ranking(results).empty:
+        found += [
+            Answer("Which model transfers best?", transfer.best_model(results), "ranking"),
+            Answer(questions.OVERESTIMATE, questions.overestimate(results), "questions"),
+            Answer(questions.SAME_DOMAIN, questions.same_domain(results), "questions"),
+        ]
+        for seeing in shift.models_with_vectors(results)[:1]:
+            finding = shift.distance_and_score(results, seeing)
+            found.append(Answer("Does distance between corpora explain it?", finding, "shift"))
+    if pooling := transfer.pooling(results, model):
+        found.append(Answer("Does pooling the corpora help?", pooling, "matrix"))
+    if results.task == "entities":
+        finding = breakdown.unseen_mentions(results, model)
+        found.append(Answer("Does it find mentions that it has never seen?", finding, "unseen"))
+    elif "annotated" in results.targets:
+        finding = breakdown.left_out(results, model)
+        found.append(Answer("What do the candidate pairs leave out?", finding, "annotated"))
+    return found
+
+
+def _crossval(results: Results) -> list[Answer]:
+    comparison = compare(from_results(results))
+    advice = comparison.advice
+    choice = Finding(advice.headline, sentences(*advice.evidence, advice.cost or ""))
+    found = [Answer("Which model should I use?", choice, "compare")]
+    if comparison.ranking:
+        found.append(
+            Answer("Do the models differ?", Finding(comparison.friedman_finding), "compare")
+        )
+    if advice.adaptation:
+        adaptation = Finding(advice.adaptation[0], sentences(*advice.adaptation[1:]))
+        found.append(Answer("Did adapting an encoder pay?", adaptation, "compare"))
+    return found

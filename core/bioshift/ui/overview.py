@@ -1,0 +1,63 @@
+"""The sections of the Overview page."""
+
+import streamlit as st
+
+from bioshift.analysis import transfer
+from bioshift.analysis.comparison_sources import from_results
+from bioshift.analysis.overview import Answer
+from bioshift.analysis.results import Results
+from bioshift.figures.comparison import score_figure
+from bioshift.figures.transfer import ranking_figure
+from bioshift.studies import study as studies
+from bioshift.ui.show import show_figure
+from bioshift.ui.text import plain
+from bioshift.ui.view import read_only
+
+OTHER_PAGES = {"shift": "Domain shift", "compare": "Compare models"}
+ARROW = ":material/arrow_forward:"
+
+
+def main_figure(results: Results) -> None:
+    if results.about.design.kind == "crossval":
+        if (scores := from_results(results)).models:
+            show_figure(score_figure(scores), scores.measure)
+    elif not transfer.ranking(results).empty:
+        show_figure(ranking_figure(results), "Ranking")
+
+
+def link_to_evidence(results: Results, answer: Answer) -> None:
+    page = answer.topic if answer.topic in OTHER_PAGES else "transfer"
+    view = {"study": results.about.id} | ({} if page == answer.topic else {"view": answer.topic})
+    label = f"See it in {OTHER_PAGES.get(page, 'Transfer')}"
+    st.page_link(
+        f"pages/{page}.py", label=label, icon=ARROW, icon_position="right", query_params=view
+    )
+
+
+def cards(results: Results, answers: list[Answer]) -> None:
+    for first in range(0, len(answers), 2):
+        for column, answer in zip(st.columns(2), answers[first : first + 2], strict=False):
+            with column.container(border=True, height="stretch", gap="xsmall"):
+                st.markdown(f"**{plain(answer.question)}**")
+                st.markdown(plain(answer.finding.sentence))
+                st.caption(plain(answer.finding.detail))
+                st.space("stretch")
+                link_to_evidence(results, answer)
+
+
+def next_steps(results: Results) -> None:
+    if read_only():
+        return
+    is_first = not studies.stored()
+    steps = [
+        ("studies", "Run your first study" if is_first else "Start another study", {"show": "new"})
+    ]
+    if results.unfinished and results.about.origin == "live":
+        steps.insert(
+            0, ("studies", "Follow this study", {"show": "progress", "study": results.about.id})
+        )
+    steps.append(("corpora", "Add a corpus of your own", {}))
+    with st.container(horizontal=True):
+        for number, (page, label, view) in enumerate(steps):
+            if st.button(label, type="secondary" if number else "primary"):
+                st.switch_page(f"pages/{page}.py", query_params=view)

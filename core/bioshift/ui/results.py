@@ -1,0 +1,55 @@
+"""Pieces that the pages of results share."""
+
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+
+from bioshift.analysis import caveats
+from bioshift.analysis.matrices import Matrix
+from bioshift.analysis.results import Results
+from bioshift.figures.matrix import matrix_figure, matrix_key
+from bioshift.ui.show import show_figure, show_table
+from bioshift.ui.text import plain
+from bioshift.ui.view import choice
+
+
+def controls() -> Any:
+    return st.container(horizontal=True, vertical_alignment="bottom", gap="medium")
+
+
+def named_choice(label: str, names: Mapping[str, str], key: str, **options: Any) -> str:
+    return choice(label, names, key, format_func=names.__getitem__, **options)
+
+
+def pick_model(results: Results, models: Iterable[str], default: str | None = None) -> str:
+    names = {name: name + " (baseline)" * (name == results.about.baseline) for name in models}
+    return named_choice("Model", names, "model", default=default, width=260)
+
+
+def show_matrix(matrix: Matrix, model: str) -> None:
+    show_figure(matrix_figure(matrix), f"{model} {matrix.name}")
+    st.caption(plain(matrix_key(matrix)))
+
+
+def table_on_demand(
+    title: str, make: Callable[[], pd.DataFrame], note: str = "", **options: Any
+) -> None:
+    """The table is made only while its expander is open."""
+    expander = st.expander(title, key=f"open:{title}", on_change="rerun")
+    if expander.open:
+        with expander:
+            show_table(make(), title, **options)
+            if note:
+                st.caption(plain(note))
+
+
+def show_warnings(results: Results, model: str | None = None) -> None:
+    if found := caveats.warnings(results, model):
+        st.warning("  \n".join(map(plain, found)), icon=":material/warning:")
+
+
+def show_notes(results: Results) -> None:
+    if found := caveats.notes(results):
+        st.caption(plain(" ".join(found)))

@@ -1,0 +1,162 @@
+"""The views of the Transfer page."""
+
+from collections.abc import Callable
+
+import streamlit as st
+
+from bioshift.analysis import breakdown, matrices, published_relations, questions, transfer
+from bioshift.analysis import transfer_tables as tables
+from bioshift.analysis.results import Results
+from bioshift.figures.transfer import domain_figure, ranking_figure, unseen_figure
+from bioshift.ui.results import (
+    controls,
+    named_choice,
+    pick_model,
+    show_matrix,
+    show_warnings,
+    table_on_demand,
+)
+from bioshift.ui.show import show_figure, show_table
+from bioshift.ui.text import finding, plain
+from bioshift.ui.type_mapping import edit_type_mapping
+from bioshift.ui.view import choice
+
+SOURCE_TABLE_NOTE = (
+    "Drop is measured from each target's own model. Row drop is the paper's, from the source's own "
+    "score. A row's means cover its number of out-of-domain cells."
+)
+
+
+def views(results: Results) -> dict[str, tuple[str, Callable[[Results], None]]]:
+    """Those that these results have something for, by their name in the URL."""
+    entities, is_scored = results.task == "entities", results.cells.f1.notna().any()
+    is_ranked = not transfer.ranking(results).empty
+    has_own = not results.comparable("in").empty
+    offered = {
+        "matrix": ("Matrix", _matrix, True),
+        "drop": ("Drop", _drop, is_ranked),
+        "ranking": ("Ranking", _ranking, is_ranked),
+        "questions": ("Research questions", _questions, is_ranked),
+        "classes": ("Classes", _classes, not entities and has_own),
+        "annotated": (
+            "Left-out relations",
+            _annotated,
+            is_scored and "annotated" in results.targets,
+        ),
+        "types": ("Types", _types, entities and is_scored),
+        "unseen": ("Unseen mentions", _unseen, entities and is_scored),
+        "mapping": ("Type mapping", edit_type_mapping, entities and results.about.origin == "live"),
+        "printed": ("Printed and recomputed", _printed, results.about == published_relations.ABOUT),
+    }
+    return {key: (title, show) for key, (title, show, applies) in offered.items() if applies}
+
+
+def _model(results: Results) -> str:
+    return pick_model(results, results.models, transfer.leading_model(results))
+
+
+def _matrix(results: Results) -> None:
+    lead = st.container()
+    with controls():
+        model, scores = _model(results), matrices.scores_of(results)
+        score = named_choice("Score", scores, "measure", width=320) if len(scores) > 1 else "f1"
+    with lead:
+        finding(*transfer.survival(results, model))
+    show_matrix(matrices.score_matrix(results, model, score), model)
+    show_warnings(results, model)
+    if pooling := transfer.pooling(results, model):
+        finding(*pooling)
+    title = f"Every model's {results.measure}"
+    table_on_demand(title, lambda: tables.source_table(results), SOURCE_TABLE_NOTE)
+    table_on_demand("This model's cells in full", lambda: tables.cell_table(results, model))
+
+
+def _drop(results: Results) -> None:
+    lead = st.container()
+    with controls():
+        model = _model(results)
+        origins = {"drop": "The target's own model", "row_drop": "The source's score (the paper's)"}
+        score = named_choice("Measured from", origins, "from", buttons=True)
+    with lead:
+        finding(*transfer.drop(results, model, score))
+    show_matrix(matrices.score_matrix(results, model, score), model)
+    show_warnings(results, model)
+    table_on_demand(
+        "Both drops, for every model", lambda: tables.source_table(results), SOURCE_TABLE_NOTE
+    )
+
+
+def _ranking(results: Results) -> None:
+    finding(*transfer.best_model(results))
+    show_figure(ranking_figure(results), "Ranking")
+    show_table(tables.ranking_table(results), "Ranking", height="content")
+    if flattered := transfer.flattered(results):
+        st.caption(plain(flattered))
+    show_warnings(results)
+
+
+def _questions(results: Results) -> None:
+    st.subheader(questions.OVERESTIMATE)
+    finding(*questions.overestimate(results))
+    st.subheader(questions.SAME_DOMAIN)
+    finding(*questions.same_domain(results))
+    show_figure(domain_figure(results), "Text domains")
+    table_on_demand("Each model, by what changes", lambda: questions.domain_table(results))
+
+
+def _classes(results: Results) -> None:
+    finding(*breakdown.weaker_class(results, transfer.leading_model(results)))
+    show_table(breakdown.class_table(results), "In-domain scores by class", height="content")
+    st.caption("In-domain precision (P), recall (R) and F1 in percent, averaged over seeds.")
+
+
+def _annotated(results: Results) -> None:
+    lead = st.container()
+    model = _model(results)
+    with lead:
+        finding(*breakdown.left_out(results, model))
+    show_table(breakdown.left_out_table(results, model), "Left-out relations", height="content")
+    st.caption("In-domain precision (P), recall (R) and F1 of the related class, in percent.")
+    if "annotated_f1" in matrices.scores_of(results):
+        show_matrix(matrices.score_matrix(results, model, "annotated_f1"), model)
+
+
+def _types(results: Results) -> None:
+    lead = st.container()
+    with controls():
+        model, types = _model(results), matrices.shared_types(results)
+        shared = choice("Shared type", types, "type", width=260) if types else None
+    with lead:
+        finding(
+            *(
+                breakdown.type_transfer(results, model, shared)
+                if shared
+                else transfer.why_no_transfer(results)
+            )
+        )
+    if shared:
+        show_matrix(matrices.type_matrix(results, model, shared), model)
+    table_on_demand(
+        "In domain, on each corpus's own types", lambda: breakdown.type_table(results, model)
+    )
+
+
+def _unseen(results: Results) -> None:
+    lead = st.container()
+    model = _model(results)
+    with lead:
+        finding(*breakdown.unseen_mentions(results, model))
+    show_figure(unseen_figure(results, model), f"{model} seen and unseen")
+    table_on_demand("This model's cells in full", lambda: tables.cell_table(results, model))
+
+
+def _printed(_: Results) -> None:
+    finding(
+        "The paper's means follow from its tables. Its correlation of distance with F1 comes from "
+        "the diagonal: without that, it is weak for one model and reversed for the other.",
+        "One of its row drops is misprinted by a point.",
+    )
+    formats = {"Printed": "%.4g", "Recomputed": "%.4g"}
+    show_table(
+        tables.printed_and_recomputed(), "Printed and recomputed", formats=formats, height="content"
+    )

@@ -1,0 +1,21 @@
+"""The chosen study's findings in plain sentences, and what to do next."""
+
+import streamlit as st
+
+from bioshift.analysis import overview
+from bioshift.ui import overview as show
+from bioshift.ui.results import show_notes, show_warnings
+from bioshift.ui.study_picker import pick_study
+from bioshift.ui.text import finding, plain
+
+results = pick_study("Overview")
+answers = overview.answers(results)
+finding(*(answers[0].finding if answers else ["No cell of this study has a score yet."]))
+show.next_steps(results)
+if answers:
+    show.main_figure(results)
+    show.link_to_evidence(results, answers[0])
+    show.cards(results, answers[1:])
+show_warnings(results)
+st.caption(plain(overview.scope(results)))
+show_notes(results)

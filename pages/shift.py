@@ -1,0 +1,42 @@
+"""Why scores fall: how far apart a model puts the corpora."""
+
+import streamlit as st
+
+from bioshift.analysis import shift
+from bioshift.analysis.matrices import distance_matrix
+from bioshift.figures.matrix import matrix_figure
+from bioshift.figures.shift import distance_figure
+from bioshift.ui.projection import show_projection
+from bioshift.ui.results import pick_model, show_notes, table_on_demand
+from bioshift.ui.show import show_figure
+from bioshift.ui.study_picker import pick_study
+from bioshift.ui.text import finding
+
+results = pick_study("Domain shift", prefer="transfer", only=True)
+models = shift.models_with_vectors(results)
+if not models:
+    finding(
+        "No finished model of this study has context vectors, so there is no distance to measure.",
+        "The neural models have them: an encoder such as bert-tiny, or lstm-ca and cnn-a.",
+    )
+    st.stop()
+
+lead = st.container()
+model = pick_model(results, models)
+with lead:
+    finding(*shift.distance_and_score(results, model))
+scatter, distances = (
+    st.columns(2, gap="large") if len(results.corpora) <= 6 else (st.container(),) * 2
+)
+with scatter:
+    show_figure(distance_figure(results, model), f"{model} F1 and distance")
+    st.caption("Each dot is a cell. Open dots are in-domain.")
+with distances:
+    show_figure(matrix_figure(distance_matrix(results, model)), f"{model} distances")
+    st.caption("Each row is measured in the space of the model trained on it.")
+formats = {name: "%.3f" for name in shift.CORRELATION_COLUMNS if name[0] in "ρp"}
+table_on_demand(
+    "Every model's correlations", lambda: shift.correlation_table(results), formats=formats
+)
+show_projection(results, model)
+show_notes(results)
