@@ -1,4 +1,5 @@
 PYTHON ?= python3
+BENCHMARKS ?= $(shell grep -l __main__ benchmarks/*.py)
 BIN := .venv/bin
 INSTALLED := .venv/installed
 
@@ -16,8 +17,10 @@ lint: install
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-bench: install
-	$(BIN)/python -m benchmarks $(ARGS)
+bench: install chromium
+	@failed=0; for script in $(BENCHMARKS); do \
+		echo "== $$script"; $(BIN)/python $$script || failed=1; \
+	done; exit $$failed
 
 install: $(INSTALLED)
 
