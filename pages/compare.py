@@ -3,7 +3,7 @@
 import streamlit as st
 
 from bioshift.analysis import published_entities
-from bioshift.analysis.comparison import compare
+from bioshift.analysis.comparison import DEFAULT_T_TEST, compare
 from bioshift.ui import compare as show
 from bioshift.ui import compare_choices as choose
 
@@ -17,7 +17,7 @@ with choose.row():
     margin = choose.margin()
 table = st.container()
 
-reference, t_test = None, "nadeau-bengio"
+reference, t_test = None, DEFAULT_T_TEST
 if len(scores.models) > 1:
     st.subheader("Which differences are real?")
     with choose.row():

@@ -35,7 +35,7 @@ def test_a_cheaper_model_is_chosen_only_when_shown_to_be_within_the_margin():
 def test_with_five_corpora_the_folds_can_still_decide():
     low, middle, high = NOISE + np.array([50, 60, 70])[:, None, None]
     found = advice(low=low, middle=middle, high=high)
-    assert found.model == "high"
+    assert found.headline == "Use high on these corpora: it is better than low and middle."
     assert "Nemenyi's test, allowing for all pairs, puts it ahead of low." in found.evidence
     assert "Against middle, fold by fold, it is better on every corpus tested." in found.evidence
 
@@ -51,7 +51,8 @@ def test_an_adapted_encoder_is_tested_against_its_own_parent():
         base=BASE, gain=BASE + 3, loss=BASE - 3, same=BASE + WOBBLE, orphan=BASE + 9,
         parents={"gain": "base", "loss": "base", "same": "base", "orphan": "elsewhere"},
     )  # fmt: skip
-    gain, loss, same, orphan = found.adaptation
+    summary, gain, loss, same, orphan = found.adaptation
+    assert summary == "Of the 3 adapted encoders whose parent is here, gain beat it."
     assert gain.startswith("gain beat its parent, base: +3.00 points")
     assert loss.startswith("loss is worse than its parent, base: −3.00 points")
     assert same.startswith("same is equivalent, within ±1 point, to its parent")

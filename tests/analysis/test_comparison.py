@@ -1,3 +1,4 @@
+import json
 import re
 from dataclasses import replace
 
@@ -47,7 +48,7 @@ def test_five_corpora_cannot_reach_significance_and_say_so():
     assert verdicts(comparison.pairs) == ["undecided (too few corpora)"]
     assert "cannot give a p below 0.0625" in comparison.power_warning
     assert "at least 6 corpora" in comparison.power_warning
-    assert tables.pair_table(comparison.pairs)["95% interval"][0] == "+3.00 to +12.00 (94%)"
+    assert tables.pair_table(comparison.pairs)["Interval"][0] == "+3.00 to +12.00 (94%)"
 
 
 def test_four_corpora_cannot_show_equivalence():
@@ -63,6 +64,12 @@ def test_identical_scores_give_no_verdict(f1):
     assert comparison.friedman_p is None
     assert "identical scores" in comparison.advice.headline
     assert "identical scores" in comparison.friedman_finding
+
+
+def test_a_model_that_learned_nothing_is_pointed_out():
+    assert (
+        compare(scores_of(a=[50, 0], b=[60, 70])).notes[0].startswith("The score is 0 for a on c1")
+    )
 
 
 def test_a_mean_copied_into_every_fold_is_no_evidence():
@@ -188,4 +195,5 @@ def test_any_scores_give_readable_findings_and_only_earned_verdicts(scores):
         if len(tests):
             text += [tables.tally(tests), tables.pair_table(tests).to_csv(na_rep="nan")]
             assert sum(len(t.y) for t in difference_figure(tests, 0.01, "F1").data) == len(tests)
+    json.dumps(comparison.to_dict(), allow_nan=False)
     assert not re.search(r"\b(nan|None|inf)\b", " ".join(text))

@@ -18,10 +18,12 @@ SAME_SCORES = {
         "Mean,73.1,74.2\nMean rank,1.5,1.5\n"
     ),
     "row numbers": ",corpus,bert,mine\n0,cdr,0.852,0.879\n1,chia,0.61,0.604\n",
+    "notes": "corpus,bert,mine,Notes\ncdr,0.852,0.879,checked\nchia,0.61,0.604,\n",
+    "turned, with no corner": ",cdr,chia\nbert,85.2,61\nmine,87.9,60.4\n",
     "long": f"corpus,model,f1\n{LONG}",
     "other headers": f"DATASET,System,test result\n{LONG}",
     "other columns": "corpus,model,recall,F1\n" + LONG.replace(",.", ",.5,."),
-    "merged cells": "corpus,model,f1\ncdr,bert,.852\n,mine,.879\nchia,BERT ,.61\n,Mine,.604\n",
+    "merged cells": "corpus,model,f1\ncdr,bert,.852\n,mine,.879\nchia,BERT. ,.61\n,Mine,.604\n",
     "a fold a row": (
         "corpus,fold,bert,mine\ncdr,1,85.1,87.9\ncdr,2,85.3,87.9\ncdr,mean,1.5,1.5\n"
         "chia,1,60,60\nchia,2,62,60.8\n"
@@ -91,15 +93,14 @@ def test_domains_parents_and_times_come_from_the_table_or_the_catalogue(read):
         "fold,a,b\n1,.5,.6\n2,.7,.9\n",
         "model,fold,f1\na,1,.5\nb,1,.6\na,2,.7\nb,2,.9\n",
         "model,fold1,fold2\na,.5,.7\nb,.6,.9\n",
+        "model,1,2,mean\na,.5,.7,.6\nb,.6,.9,.75\n",
+        ",Fold 1,Fold 2\na,.5,.7\nb,.6,.9\n",
+        ",a,b\nFold 1,.5,.6\nFold 2,.7,.9\n",
     ],
 )
 def test_folds_of_one_corpus_are_never_taken_for_corpora(read, text):
     (folds,) = read(text).by_fold.values()
     assert folds.tolist() == [[0.5, 0.6], [0.7, 0.9]]
-
-
-def test_folds_down_the_first_column_are_never_taken_for_corpora(read):
-    assert read(",a,b\nFold 1,.5,.6\nFold 2,.7,.9\n").only_folds
 
 
 @pytest.mark.parametrize(
@@ -109,9 +110,11 @@ def test_folds_down_the_first_column_are_never_taken_for_corpora(read):
         ("corpus,a,b\n", "no score in it"),
         ("corpus,a,b\nx,,\n", "no score in it"),
         ("x,0.5,0.6\ny,0.7,0.8\n", "first row holds scores"),
+        ("x,85,86\ny,70,80\n", "first row holds scores"),
+        ("corpus,fold1,fold2\nx,.5,.6\n", "none names the models"),
         ("a,b\n0.5,0.6\n", "no column names the corpora"),
         ("corpus,f1\nx,0.5\n", "names no models"),
-        ("corpus,a,b\nx,0.5,good\n", "line 2 has 'good' where a score should be"),
+        ("corpus,a,b\nx,0.5,good\ny,.5,.6\n", "line 2 has 'good' where a score should be"),
         ("corpus,a,b\nx,852,879\n", "line 2 has '852'"),
         ("corpus,a,b\nx,0.5,-0.1\n", "line 2 has '-0.1'"),
         ("corpus,a,b\nx,85,0.87\ny,61,0.6\n", "scores of b look like fractions"),

@@ -1,18 +1,17 @@
-"""Which model to use, at what cost, and whether adapting an encoder paid, in plain sentences.
+"""Which model to use, and at what cost, in plain sentences.
 
 The leader is picked after seeing the scores, so every claim about it allows for all pairs of
 models, not just for the leader's own.
 """
 
 from dataclasses import dataclass
-from typing import Any
 
 import pandas as pd
 
+from bioshift.analysis.advice_parents import against_parents
 from bioshift.analysis.comparison_pairs import (
-    BETTER,
-    EQUIVALENT,
     across_corpora,
+    fold_record,
     pairs_of,
     power_warning,
     within_corpora,
@@ -22,10 +21,8 @@ from bioshift.analysis.comparison_scores import Scores
 from bioshift.analysis.comparison_words import (
     counted,
     duration,
-    interval_text,
     listed,
     margin_text,
-    p_clause,
     points,
 )
 from bioshift.analysis.significance import ALPHA, settled
@@ -57,19 +54,21 @@ def advise(scores: Scores, margin: float, t_test: str) -> Advice:
     evidence = [_standing(scores, leader)]
     if beaten:
         evidence.append(f"{test}, allowing for all pairs, puts it ahead of {listed(beaten)}.")
+    where = f" on {scores.corpora[0]}" if len(scores.corpora) == 1 else ""
     if not on_folds:
         for rival in (rival for rival in rivals if rival not in beaten):
             folds = fold_duels[fold_duels["rival"] == rival]
-            if record := _fold_record(folds, leader):
+            if record := fold_record(folds, leader):
                 evidence.append(f"Against {rival}, fold by fold, it is {record}.")
             if (folds["winner"] == leader).sum() == len(scores.corpora):
                 beaten.append(rival)
+                where = " on these corpora"  # folds say nothing of other corpora
 
     close = [rival for rival in rivals if duels.loc[rival, "within_margin"]]
     unresolved = [rival for rival in rivals if rival not in beaten + close]
-    model, headline = _choice(scores, leader, beaten, close, unresolved, margin)
+    model, headline = _choice(scores, leader, beaten, close, unresolved, margin, where)
     cost = _cost(scores, leader, close + unresolved or rivals[:1])
-    return Advice(headline, tuple(evidence), cost, _adaptation(scores, margin, t_test), model)
+    return Advice(headline, tuple(evidence), cost, against_parents(scores, margin, t_test), model)
 
 
 def _obstacle(scores: Scores) -> str | None:
@@ -120,23 +119,6 @@ def _standing(scores: Scores, leader: str) -> str:
     )
 
 
-def _fold_record(tests: pd.DataFrame, model: str) -> str | None:
-    """Where the t-test decided for or against a model, such as "better on bc5cdr and chia"."""
-    decided = tests["verdict"] == BETTER
-    outcomes = {
-        "better": decided & (tests["winner"] == model),
-        "worse": decided & (tests["winner"] != model),
-        EQUIVALENT: tests["verdict"] == EQUIVALENT,
-    }
-    parts = [
-        f"{outcome} on "
-        + ("every corpus tested" if rows.all() else listed(list(tests.loc[rows, "corpus"])))
-        for outcome, rows in outcomes.items()
-        if rows.any()
-    ]
-    return "; ".join(parts) or None
-
-
 def _choice(
     scores: Scores,
     leader: str,
@@ -144,9 +126,9 @@ def _choice(
     close: list[str],
     unresolved: list[str],
     margin: float,
+    where: str,
 ) -> tuple[str | None, str]:
     seconds = scores.seconds
-    where = f" on {scores.corpora[0]}" if len(scores.corpora) == 1 else ""
     cheapest = seconds.reindex(close).dropna().sort_values().head(1)
     if leader in seconds and (cheapest * SIMILAR_COST < seconds[leader]).any():
         return cheapest.index[0], (
@@ -189,44 +171,3 @@ def _size(scores: Scores, leader: str, alternatives: list[str]) -> str:
     if (ratio := scores.sizes[leader] / scores.sizes[smallest]) > 1:
         return f"By their sizes, {leader} does {ratio:.0f} times the arithmetic of {smallest}."
     return f"No close rival is smaller than {leader}, so none should cost less."
-
-
-def _adaptation(scores: Scores, margin: float, t_test: str) -> tuple[str, ...]:
-    """Each adapted encoder against its own parent, which shares its vocabulary."""
-    family = [(model, scores.parents[model]) for model in scores.models if model in scores.parents]
-    pairs = [(child, parent) for child, parent in family if parent in scores.models]
-    within = within_corpora(scores, pairs, margin, t_test)
-    on_folds = scores.only_folds
-    tests = within if on_folds else across_corpora(scores, pairs, margin)
-    sentences = []
-    for test in tests.itertuples():
-        sentence = _against_parent(test, margin)
-        if not on_folds and (record := _fold_record(within[within["a"] == test.a], test.a)):
-            sentence += f" Fold by fold, it is {record}."
-        sentences.append(sentence)
-    if not on_folds and (warning := power_warning(tests)):
-        sentences.append(warning)
-    return (
-        *sentences,
-        *(
-            f"Whether {child} beat its parent is unknown: {parent} is not in this comparison."
-            for child, parent in family
-            if parent not in scores.models
-        ),
-    )
-
-
-def _against_parent(test: Any, margin: float) -> str:
-    if test.verdict == BETTER:
-        claim = f"{test.a} {'beat' if test.winner == test.a else 'is worse than'} its parent"
-    elif test.verdict == EQUIVALENT:
-        claim = f"{test.a} is equivalent, within {margin_text(margin)}, to its parent"
-    else:
-        claim = f"It is undecided whether {test.a} beat its parent"
-    if pd.isna(test.p) or test.n < 2:
-        return f"{claim}, {test.b}: {test.reason}."
-    interval = interval_text(test.low, test.high, test.confidence)
-    return (
-        f"{claim}, {test.b}: {points(test.difference)} points, interval {interval}, "
-        f"corrected {p_clause(test.p_holm)}."
-    )

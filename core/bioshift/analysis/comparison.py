@@ -18,6 +18,7 @@ from bioshift.analysis.significance import T_TESTS
 from bioshift.errors import UserError
 
 DEFAULT_MARGIN = 0.01
+DEFAULT_T_TEST = "nadeau-bengio"
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,7 +36,7 @@ class Comparison:
     @property
     def notes(self) -> list[str]:
         """What a reader must know about the scores before trusting the tests."""
-        return [*self.scores.remarks, *self.scores.gaps()]
+        return [*self.scores.warnings(), *self.scores.remarks]
 
     @property
     def friedman_p(self) -> float | None:
@@ -79,7 +80,7 @@ def compare(
     scores: Scores,
     reference: str | None = None,
     margin: float = DEFAULT_MARGIN,
-    t_test: str = "nadeau-bengio",
+    t_test: str = DEFAULT_T_TEST,
 ) -> Comparison:
     """Test each model against `reference`, or all pairs if there is none.
 

@@ -8,7 +8,7 @@ import pandas as pd
 
 from bioshift.analysis import significance
 from bioshift.analysis.comparison_scores import Scores, fold_mean
-from bioshift.analysis.comparison_words import counted
+from bioshift.analysis.comparison_words import counted, listed
 from bioshift.analysis.significance import ALPHA, Floats, settled
 
 Pair = tuple[str, str]
@@ -114,3 +114,20 @@ def power_warning(tests: pd.DataFrame) -> str | None:
         f"{floor:.3g}, even for a model that wins on all of them. It could not have reached "
         f"significance: that takes at least {needed} corpora."
     )
+
+
+def fold_record(tests: pd.DataFrame, model: str) -> str | None:
+    """Where the t-test decided for or against a model, such as "better on bc5cdr and chia"."""
+    decided = tests["verdict"] == BETTER
+    outcomes = {
+        "better": decided & (tests["winner"] == model),
+        "worse": decided & (tests["winner"] != model),
+        EQUIVALENT: tests["verdict"] == EQUIVALENT,
+    }
+    parts = [
+        f"{outcome} on "
+        + ("every corpus tested" if rows.all() else listed(list(tests.loc[rows, "corpus"])))
+        for outcome, rows in outcomes.items()
+        if rows.any()
+    ]
+    return "; ".join(parts) or None

@@ -30,7 +30,8 @@ class Scores:
     model_domains: Mapping[str, str] = field(default_factory=dict)
     parents: Mapping[str, str] = field(default_factory=dict)
     sizes: Mapping[str, int] = field(default_factory=dict)  # layers x width², as the arithmetic is
-    remarks: tuple[str, ...] = ()
+    remarks: tuple[str, ...] = ()  # on how the scores were made
+    cautions: tuple[str, ...] = ()  # remarks that could change a reader's choice
 
     def __post_init__(self) -> None:
         limits = {"model": MAX_MODELS, "corpus": MAX_CORPORA, "fold": MAX_FOLDS}
@@ -126,9 +127,9 @@ class Scores:
     def within(self, corpora: Iterable[str]) -> "Scores":
         return replace(self, rows=self.rows[self.rows["corpus"].isin(list(corpora))])
 
-    def gaps(self) -> list[str]:
-        """What is missing, and what the tests do about it."""
-        found = []
+    def warnings(self) -> list[str]:
+        """What is missing or suspect, and what the tests do about it."""
+        found = list(self.cautions)
         for column, scored in (("model", self.models), ("corpus", self.corpora)):
             if absent := [name for name in self.rows[column].unique() if name not in scored]:
                 found.append(f"Left out for having no scores at all: {listed(absent)}.")
@@ -148,6 +149,11 @@ class Scores:
             found.append(
                 f"Folds failed or have not finished for {listed(folds)}. A cell is the mean of "
                 "the folds that it has; means, ranks and tests use the folds that the models share."
+            )
+        if zeros := [f"{m} on {c}" for (c, m), f1 in self.table.stack().items() if f1 == 0]:
+            found.append(
+                f"The score is 0 for {listed(zeros)}. That usually means too little training, "
+                "and says little about the model."
             )
         return found + self._missing_seeds()
 

@@ -10,6 +10,7 @@ from bioshift.analysis.results import Results
 from bioshift.analysis.score_tables import read_scores
 from bioshift.corpora.files import File
 from bioshift.errors import UserError
+from bioshift.studies import adapted
 from bioshift.studies.catalogue import ENCODERS
 
 # The name of the choice: the column of `Results.cells`, and the measure's name in sentences.
@@ -68,22 +69,20 @@ def from_results(results: Results, score: str | None = None, baseline: bool = Fa
         rows.filter(["corpus", "model", "fold", "seed", "f1", "seconds"]),
         measure,
         corpus_domains={name: facts.domain for name, facts in results.about.corpora.items()},
-        remarks=(*results.about.remarks, *_remarks(results, score)),
+        remarks=tuple(_remarks(results, score)),
     )
-    added = added_baseline(results)
-    if added and not baseline:
-        remarks = (*scores.remarks, *_baseline_remark(scores, added))
-        scores = replace(scores, rows=scores.rows[~cells["baseline"]], remarks=remarks)
+    if (added := added_baseline(results)) and not baseline:
+        scores = _set_aside(scores, added)
     return catalogued(scores)
 
 
 def _remarks(results: Results, score: str | None) -> list[str]:
-    about, remarks = results.about, []
-    if about.design.kind == "transfer":
-        remarks.append(
+    about, remarks = results.about, list(results.about.remarks)
+    if about.design.kind == "transfer":  # its own remarks are about the whole matrix
+        remarks = [
             "These are a transfer study's in-domain scores, each from one split. To test a "
             "difference on a single corpus, run a cross-validation."
-        )
+        ]
     elif about.origin != "published":
         if about.design.protocol == "paper" and results.task == "entities":
             remarks.append(
@@ -105,20 +104,23 @@ def _remarks(results: Results, score: str | None) -> list[str]:
     return remarks
 
 
-def _baseline_remark(scores: Scores, baseline: str) -> list[str]:
+def _set_aside(scores: Scores, baseline: str) -> Scores:
+    """Take the baseline out of the tests, but never hide that it is ahead."""
     means = scores.means.dropna()
-    if baseline not in means or len(means) < 2:
-        return []
-    behind = [model for model in means.index if means[model] < means[baseline]]
-    standing = f", which is above that of {listed(behind)}" if behind else ""
-    return [
+    rest = replace(scores, rows=scores.rows[scores.rows["model"] != baseline])
+    if baseline not in means:
+        return rest
+    standing = (
         f"The baseline, {baseline}, is not in these tests. Its mean {scores.measure} is "
-        f"{100 * means[baseline]:.1f}{standing}."
-    ]
+        f"{100 * means[baseline]:.1f}"
+    )
+    if behind := list(means.index[means < means[baseline]]):
+        return replace(rest, cautions=(f"{standing}, above that of {listed(behind)}.",))
+    return replace(rest, remarks=(*rest.remarks, f"{standing}."))
 
 
 def catalogued(scores: Scores) -> Scores:
-    """Add the domain, parent and size of each model that goes by a catalogue name, title or id."""
+    """Add the domain, parent and size of each model that is in the catalogue or was adapted."""
     short_names = {
         alias.casefold(): name
         for name, encoder in ENCODERS.items()
@@ -128,9 +130,13 @@ def catalogued(scores: Scores) -> Scores:
     spelling = {name: model for model, name in known.items()}
     encoders = {model: ENCODERS[name] for model, name in known.items()}
     parents = {m: spelling.get(e.parent, e.parent) for m, e in encoders.items() if e.parent}
+    own = adapted.origins(scores.models)
+    domains = {m: e.domain for m, e in encoders.items()}
+    domains |= {model: origin.domain for model, origin in own.items() if origin.domain}
+    sizes = {model: encoder.layers * encoder.width**2 for model, encoder in encoders.items()}
     return replace(
         scores,
-        model_domains={m: e.domain for m, e in encoders.items()} | dict(scores.model_domains),
-        parents=parents | dict(scores.parents),
-        sizes={model: encoder.layers * encoder.width**2 for model, encoder in encoders.items()},
+        model_domains=domains | dict(scores.model_domains),
+        parents=parents | {m: origin.parent for m, origin in own.items()} | dict(scores.parents),
+        sizes=sizes | {model: origin.size for model, origin in own.items()},
     )

@@ -8,9 +8,7 @@ from bioshift.analysis.comparison_ranks import Ranking, mean_ranks
 from bioshift.analysis.comparison_scores import Scores
 from bioshift.analysis.comparison_words import (
     NOTHING,
-    counted,
     interval_text,
-    listed,
     margin_text,
     p_text,
     points,
@@ -43,7 +41,7 @@ def pair_table(tests: pd.DataFrame) -> pd.DataFrame:
             "Model": tests["a"],
             "Against": tests["b"],
             "Difference": [points(row.difference) for row in rows],
-            "95% interval": [interval_text(row.low, row.high, row.confidence) for row in rows],
+            "Interval": [interval_text(row.low, row.high, row.confidence) for row in rows],
             "Wins": [f"{row.wins} of {row.n}" for row in rows],
             "p": [p_text(row.p) for row in rows],
             "Holm p": [p_text(row.p_holm) for row in rows],
@@ -62,16 +60,18 @@ def verdict_text(verdict: str, winner: str, reason: str) -> str:
 
 def tally(tests: pd.DataFrame) -> str:
     """The verdicts of a table of pairs, as the end of a sentence."""
-    counts = tests["verdict"].value_counts()
-    wording = {BETTER: "one model is better", EQUIVALENT: "the two are equivalent"}
-    parts = [f"{text} in {counts[name]}" for name, text in wording.items() if name in counts]
     if len(tests) == 1:
         return f"{pair_table(tests)['Verdict'].iloc[0]}."
-    if not parts:
-        return f"all {len(tests)} comparisons are undecided."
-    if undecided := counts.get(UNDECIDED):
-        parts.append(f"{undecided} {'is' if undecided == 1 else 'are'} undecided")
-    return f"of {counted(len(tests), 'comparison')}, {listed(parts)}."
+    wins, counts = tests["winner"].value_counts(), tests["verdict"].value_counts()
+    parts = [f"{model} is better in {count}" for model, count in wins.items()]
+    if len(parts) > 3:
+        parts = [f"one model is better in {wins.sum()}"]
+    for verdict in (EQUIVALENT, UNDECIDED):
+        if count := counts.get(verdict):
+            if count == len(tests):
+                return f"{'both' if count == 2 else f'all {count}'} comparisons are {verdict}."
+            parts.append(f"{count} {'is' if count == 1 else 'are'} {verdict}")
+    return f"of {len(tests)} comparisons, {'; '.join(parts)}."
 
 
 def pairs_method(comparison: Comparison) -> str:
@@ -93,6 +93,7 @@ def fold_pairs_method(comparison: Comparison) -> str:
 
 def _verdict_rule(comparison: Comparison) -> str:
     return (
+        "Intervals are at least 95% unless marked. "
         f"“Better” needs a p under {ALPHA} after Holm's correction for every row of the table; "
         f"“equivalent” needs the whole interval inside {margin_text(comparison.margin)}."
     )

@@ -46,7 +46,7 @@ def p_text(p: float) -> str:
 
 def p_clause(p: float) -> str:
     text = p_text(p)
-    return f"p {text}" if text.startswith("<") else f"p = {text}"
+    return f"p {text}" if text.startswith("<") else f"p = {text.replace('1.0000', '1')}"
 
 
 def duration(seconds: float) -> str:

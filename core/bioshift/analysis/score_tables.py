@@ -45,6 +45,8 @@ def _scores(rows: pd.DataFrame, measure: str) -> Scores:
     if summaries := list(rows[keys].where(is_summary).stack().dropna().unique()):
         remarks.append(f"Left out as summing up the other scores: {listed(summaries)}.")
     rows = rows[~is_summary.any(axis=1)]
+    if "header" in rows:
+        rows = _without_text_columns(rows, remarks)
     rows = rows.assign(f1=_fractions(rows, remarks))
     if rows["f1"].isna().all():
         raise UserError("there is no score in it. It needs a header, then rows of scores.")
@@ -62,15 +64,28 @@ def _scores(rows: pd.DataFrame, measure: str) -> Scores:
     )
 
 
+def _without_text_columns(rows: pd.DataFrame, remarks: list[str]) -> pd.DataFrame:
+    """A wide table's column with words and not one digit holds notes."""
+    headers, cells = rows["header"], rows["score"]
+    has_digits = cells.str.contains(r"\d").groupby(headers).transform("any")
+    has_words = (~cells.str.casefold().isin(NO_SCORE)).groupby(headers).transform("any")
+    is_text = has_words & ~has_digits
+    if is_text.any():
+        remarks.append(f"Left out as text, not scores: {listed(list(headers[is_text].unique()))}.")
+    return rows[~is_text]
+
+
 def _one_spelling(names: pd.Series) -> pd.Series:
-    """`BERT` and `bert ` are one model, spelled as it first appears."""
+    """`BERT`, `bert.` and `**bert**` are one model, spelled as it first appears."""
     tidy = (
         names.str.replace(r"[\x00-\x1f]", " ", regex=True)
         .str.split()
         .str.join(" ")
         .str.normalize("NFC")
     )
-    return tidy.groupby(tidy.str.casefold()).transform("first")
+    return tidy.groupby(tidy.str.normalize("NFKC").str.casefold().str.strip("*.")).transform(
+        "first"
+    )
 
 
 def _fractions(rows: pd.DataFrame, remarks: list[str]) -> pd.Series:

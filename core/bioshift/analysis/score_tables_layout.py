@@ -19,7 +19,7 @@ HEADERS = {
     "score": ("f1", "f1score", "fscore", "microf1", "macrof1", "score", "value", "accuracy"),
 }
 UNNAMED = re.compile(r"column \d+|Unnamed: \d+")
-FOLD_HEADER = re.compile(r"(fold)?\d+")
+FOLD_HEADER = re.compile(r"(fold|cv)\d+|\d\d?")
 ONLY_CORPUS = "the corpus"
 
 
@@ -32,12 +32,9 @@ def long_form(table: pd.DataFrame) -> tuple[pd.DataFrame, str]:
     others = [header for header in table if header not in roles.values()]
     if "model" in roles and "corpus" not in roles and "score" in roles:
         return _stacked(table, roles).assign(corpus=ONLY_CORPUS), _measure(roles["score"])
-    if "model" in roles and "score" not in roles:
-        folds = [header for header in others if FOLD_HEADER.fullmatch(_bare(header))]
-        if len(folds) > 1 and "fold" not in roles and ("corpus" in roles or folds == others):
-            rows = _stacked(table, roles, folds, "fold")
-            return rows.assign(corpus=rows.get("corpus", ONLY_CORPUS)), "F1"
     if "model" in roles and "corpus" in roles:
+        if (folds := _fold_names(others)) and roles.keys().isdisjoint({"score", "fold"}):
+            return _stacked(table, roles, folds, "fold"), "F1"
         if "score" not in roles and len(others) != 1:
             raise UserError(
                 f"its header ({', '.join(table)}) does not say which column holds the scores. "
@@ -54,13 +51,13 @@ def long_form(table: pd.DataFrame) -> tuple[pd.DataFrame, str]:
 
 
 def _wide(table: pd.DataFrame, roles: dict[str, str], others: list[str]) -> pd.DataFrame:
-    if all(_is_score(header) for header in others[1:]) and others[1:]:
+    if others[1:] and all(_is_score(name) and not _fold_names(others) for name in others[1:]):
         raise UserError("its first row holds scores. Put a row of model names above it.")
     if "model" not in roles and "corpus" not in roles:
         first = table[others[0]]
         if not first.map(_is_score).any():
-            is_folds = first.map(_bare).str.fullmatch(FOLD_HEADER).any()
-            roles["fold" if is_folds else "corpus"] = others.pop(0)
+            role = _role_by_content(list(first), others[1:])
+            roles[role] = others.pop(0)
         elif "fold" not in roles:
             raise UserError("no column names the corpora. Add one, with the header corpus.")
     if unnamed := [header for header in others if UNNAMED.fullmatch(header)]:
@@ -69,8 +66,31 @@ def _wide(table: pd.DataFrame, roles: dict[str, str], others: list[str]) -> pd.D
         raise UserError(f"two columns are named {twice[0].removesuffix(' (2)')}. Rename one.")
     if "model" in roles:
         roles.pop("domain", None)  # beside models, it is not a corpus's
-    rows = _stacked(table, roles, others, "corpus" if "model" in roles else "model")
+    across = "corpus" if "model" in roles else "model"
+    if folds := _fold_names(others):
+        if "model" not in roles:
+            raise UserError("its columns are folds, and none names the models. Add one: model.")
+        across, others = "fold", folds
+    rows = _stacked(table, roles, others, across)
     return rows.assign(corpus=rows.get("corpus", ONLY_CORPUS))
+
+
+def _fold_names(names: list[str]) -> list[str]:
+    folds = [
+        name for name in names if FOLD_HEADER.fullmatch(re.sub(r"[\s_-]", "", name.casefold()))
+    ]
+    counts_up = [re.sub(r"\D", "", name) for name in folds[:2]] in (["0", "1"], ["1", "2"])
+    return folds if counts_up or sum(not name.isdigit() for name in folds) > 1 else []
+
+
+def _role_by_content(names: list[str], headers: list[str]) -> str:
+    """What a wide table's first column holds, when its header does not say."""
+    if _fold_names(names):
+        return "fold"
+    if _fold_names(headers):
+        return "model"
+    down, across = (any("bert" in _bare(name) for name in side) for side in (names, headers))
+    return "model" if down and not across else "corpus"
 
 
 def _stacked(
@@ -87,7 +107,8 @@ def _stacked(
         if len(blank := rows.index[(rows[role].fillna("") == "") & ~is_note[rows.index]]):
             raise UserError(f"line {blank[0]} does not name its {role}. Fill that cell in.")
     if kind:
-        rows = pd.concat(rows.assign(**{kind: name, "score": table[name]}) for name in scores)
+        rows = pd.concat(rows.assign(header=header, score=table[header]) for header in scores)
+        rows[kind] = rows["header"]
     return rows.dropna().sort_index(kind="stable").reset_index()
 
 

@@ -64,7 +64,7 @@ def _print(found: "Comparison") -> None:
         _say(tables.fold_pairs_method(found))
     if len(found.pairs):
         _say(found.friedman_finding, nemenyi_finding(found.ranking) if found.ranking else None)
-    if found.ranking and len(found.domains):
+    if found.domains["p"].notna().any():
         _show(f"Within each text domain, by {measure}", tables.domain_table(found.domains))
     _say(*advice.adaptation)
 

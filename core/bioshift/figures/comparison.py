@@ -8,7 +8,7 @@ from bioshift.analysis.comparison_pairs import BETTER, EQUIVALENT, UNDECIDED
 from bioshift.analysis.comparison_scores import Scores
 from bioshift.analysis.comparison_tables import pair_table
 from bioshift.analysis.comparison_words import NOTHING, margin_text
-from bioshift.figures.theme import ACCENT, CONTRAST, MUTED, SEQUENTIAL, label, new_figure
+from bioshift.figures.theme import ACCENT, CONTRAST, MUTED, SEQUENTIAL, TEMPLATE, label, new_figure
 
 PALEST_GAP = 10  # points behind the best; one failed model must not flatten the colours
 FAR_OUT = 8  # times the usual difference; a row further out would squash all the others
@@ -34,7 +34,7 @@ def score_figure(scores: Scores) -> go.Figure:
         z=np.nan_to_num(gaps, nan=PALEST_GAP),
         text=[list(map(_cell_text, *row)) for row in zip(values, gaps, strict=True)],
         texttemplate="%{text}",
-        textfont={"size": 13},
+        textfont={"size": 14, "color": TEMPLATE["layout"]["font"]["color"]},
         hoverinfo="skip",
         colorscale=SEQUENTIAL[2::-1],
         zmin=0,
@@ -48,7 +48,7 @@ def score_figure(scores: Scores) -> go.Figure:
         xgap=2,
         ygap=2,
     )
-    columns = _ticks([label(model, 14) for model in table.columns])
+    columns = _ticks([label(model, 18) for model in table.columns])
     return new_figure(
         cells,
         xaxis=columns | {"side": "top", "title": f"{label(scores.measure)} (%)"},
@@ -58,7 +58,7 @@ def score_figure(scores: Scores) -> go.Figure:
 
 
 def _aside(domain: str | None) -> str:
-    return f' <span style="color:{MUTED}">{label(domain)}</span>' if domain else ""
+    return f" ({label(domain)})" if domain else ""
 
 
 def _cell_text(value: float, gap: float) -> str:
@@ -79,7 +79,7 @@ def difference_figure(tests: pd.DataFrame, margin: float, measure: str) -> go.Fi
     names = text["Model"] + " − " + text["Against"]
     if "Corpus" in text:
         names = text["Corpus"] + ": " + names
-    hover = names + "\n" + text["Difference"] + " points, interval " + text["95% interval"]
+    hover = names + "\n" + text["Difference"] + " points, interval " + text["Interval"]
     hover += "\np " + text["p"] + ", Holm " + text["Holm p"] + "\n" + text["Verdict"]
 
     centre, low, high = 100 * tests[["difference", "low", "high"]].to_numpy(dtype=float).T

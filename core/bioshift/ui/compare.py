@@ -20,18 +20,18 @@ MOST_ROWS_DRAWN = 120
 def advice(comparison: Comparison) -> None:
     found = comparison.advice
     finding(found.headline, " ".join([*found.evidence, found.cost or ""]).strip())
-    for gap in comparison.scores.gaps():
-        st.warning(plain(gap), icon=":material/warning:")
+    for warning in comparison.scores.warnings():
+        st.warning(plain(warning), icon=":material/warning:")
 
 
 def scores(comparison: Comparison) -> None:
     scores = comparison.scores
-    show_figure(score_figure(scores), "Scores")
-    for remark in scores.remarks:
-        st.caption(plain(remark))
+    show_figure(score_figure(scores), scores.measure)
+    if scores.remarks:
+        st.caption(plain(" ".join(scores.remarks)))
     with st.expander("The scores as a table"):
         spread = ", as the mean ± standard deviation over folds" if scores.has_folds else ""
-        _table(tables.score_table(scores), "Scores", f"{scores.measure} in percent{spread}.")
+        _table(tables.score_table(scores), scores.measure, f"{scores.measure} in percent{spread}.")
 
 
 def differences(comparison: Comparison) -> None:
@@ -42,39 +42,40 @@ def differences(comparison: Comparison) -> None:
     if len(within):
         scope = "Each verdict holds for its own corpus, and says nothing of a new one."
         finding(f"Fold by fold: {tables.tally(within)}", scope)
-        _pairs(comparison, within, "Differences by corpus", tables.fold_pairs_method(comparison))
+        _pairs(comparison, within, "Fold differences", tables.fold_pairs_method(comparison))
 
 
 def _pairs(comparison: Comparison, tests: pd.DataFrame, name: str, method: str) -> None:
+    measure = comparison.scores.measure
     if len(tests) <= MOST_ROWS_DRAWN:
-        show_figure(difference_figure(tests, comparison.margin, comparison.scores.measure), name)
-    _table(tables.pair_table(tests), name, method)
+        show_figure(difference_figure(tests, comparison.margin, measure), f"{name} in {measure}")
+    table = tables.pair_table(tests).rename(columns={"Difference": f"Difference in {measure}"})
+    _table(table, f"{name} in {measure}", method)
 
 
 def ranks(comparison: Comparison) -> None:
-    st.subheader("All the models at once")
-    ranking, measure = comparison.ranking, comparison.scores.measure
-    if ranking is None:
-        finding(comparison.friedman_finding)
-        return
-    finding(comparison.friedman_finding, nemenyi_finding(ranking))
-    show_figure(critical_difference_figure(ranking), "Critical difference")
-    st.caption(
-        plain(f"Ranks by {measure}. A bar joins models that Nemenyi's test does not separate.")
-    )
-    with st.expander("Nemenyi's p for each pair"):
-        caption = f"From the ranks by {measure}. These allow for all pairs already."
-        _table(tables.nemenyi_table(ranking), "Nemenyi", caption)
-    if len(comparison.domains):
+    ranking, by = comparison.ranking, f"by {comparison.scores.measure}"
+    if len(comparison.scores.models) > 2:
+        st.subheader("All the models at once")
+        finding(comparison.friedman_finding, nemenyi_finding(ranking) if ranking else "")
+    if ranking:
+        show_figure(critical_difference_figure(ranking), f"Critical difference {by}")
+        st.caption(plain(f"Ranks {by}. A bar joins models that Nemenyi's test does not separate."))
+        with st.expander("Nemenyi's p for each pair"):
+            caption = f"From the ranks {by}. These allow for all pairs already."
+            _table(tables.nemenyi_table(ranking), f"Nemenyi {by}", caption)
+    if comparison.domains["p"].notna().any():
         with st.expander("Within each text domain"):
-            caption = f"From the ranks by {measure}. Holm's correction is over all the rows."
-            _table(tables.domain_table(comparison.domains), "Text domains", caption)
+            caption = f"From the ranks {by}. Holm's correction is over all the rows."
+            _table(tables.domain_table(comparison.domains), f"Text domains {by}", caption)
 
 
 def adaptation(comparison: Comparison) -> None:
-    if sentences := comparison.advice.adaptation:
+    if comparison.advice.adaptation:
+        summary, *details = comparison.advice.adaptation
         st.subheader("Did adapting an encoder pay?")
-        st.html(f"<ul>{''.join(f'<li>{escape(line)}</li>' for line in sentences)}</ul>")
+        finding(summary)
+        st.html(f"<ul>{''.join(f'<li>{escape(line)}</li>' for line in details)}</ul>")
 
 
 def printed_values() -> None:
@@ -87,5 +88,5 @@ def printed_values() -> None:
 
 def _table(table: pd.DataFrame, name: str, caption: str) -> None:
     height = "content" if len(table) <= MOST_ROWS_DRAWN else "auto"
-    show_table(table, f"{name} table", height=height)
+    show_table(table, name, height=height)
     st.caption(plain(caption))

@@ -57,8 +57,10 @@ def scores_of(source: Results | File) -> Scores:
     score = None
     if choices := sources.score_choices(source):
         score = choice("Score", choices, "score", format_func=str.capitalize, buttons=True)
-    added = sources.added_baseline(source)
-    baseline = bool(added) and switch(plain(f"Include the baseline, {added}"), "baseline")
+    baseline = False
+    if added := sources.added_baseline(source):
+        is_only_rival = len(source.models) == 2
+        baseline = switch(plain(f"Include {added}"), "baseline", default=is_only_rival)
     return sources.from_results(source, score, baseline)
 
 

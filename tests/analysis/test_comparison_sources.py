@@ -1,0 +1,112 @@
+import json
+import os
+import subprocess
+import sys
+from dataclasses import replace
+
+import pytest
+from analysis.stored_studies import add_corpus, finish, planned
+from scipy import stats
+
+from bioshift.analysis import shelf
+from bioshift.analysis.comparison import compare
+from bioshift.analysis.comparison_sources import from_results, open_scores
+from bioshift.analysis.comparison_tables import score_table
+from bioshift.analysis.results import CorpusFacts
+from bioshift.errors import UserError
+from bioshift.figures.tables import to_csv
+
+ERRORS = {"good": 0.05, "poor": 0.5, "dictionary": 0.3, "types-distance": 0.3}
+
+
+def error(cell):
+    return ERRORS[cell.model]
+
+
+def crossval(task="entities"):
+    add_corpus("a")
+    return planned("a", task=task, kind="crossval", models=["good", "poor"])
+
+
+def bioshift(*arguments):
+    command = [sys.executable, "-m", "bioshift", "compare", *map(str, arguments)]
+    like_a_windows_pipe = os.environ | {"PYTHONIOENCODING": "cp1252"}
+    return subprocess.run(command, capture_output=True, encoding="utf-8", env=like_a_windows_pipe)
+
+
+def test_a_cross_validation_is_tested_on_the_chosen_score():
+    study = finish(crossval(), error=error)
+    strict, overlap = open_scores(study.id), open_scores(study.id, "overlap")
+    assert (strict.measure, overlap.measure) == ("strict span F1", "overlap F1")
+    assert (overlap.means > strict.means).all()
+    assert strict.seconds.to_dict() == {"good": 2.5, "poor": 2.5}
+    assert compare(strict).advice.headline == "Use good on a: it is better than poor."
+    with pytest.raises(UserError, match="Choose strict or overlap"):
+        open_scores(study.id, "subword")
+
+
+def test_an_unfinished_study_says_what_it_lacks():
+    study = crossval()
+    assert compare(open_scores(study.id)).advice.headline == "There are no scores to compare yet."
+    finish(study, study.cells[:-1], error)
+    comparison = compare(open_scores(study.id))
+    assert comparison.fold_pairs["n"][0] == 4
+    assert "poor on a (4 of 5 scored)" in comparison.notes[0]
+
+
+def test_an_added_baseline_stays_out_of_the_tests_but_is_not_hidden():
+    study = finish(crossval("relations"), error=error)
+    scores = open_scores(study.id)
+    assert scores.models == ["good", "poor"]
+    assert scores.warnings()[0].endswith("above that of poor.")
+    assert "types-distance" in open_scores(study.id, baseline=True).models
+
+
+def test_folds_by_sentence_are_pointed_out():
+    results = shelf.open_results(finish(crossval(), error=error).id)
+    assert from_results(results).remarks == ()
+    loose = replace(results.about, corpora={"a": CorpusFacts("social", has_documents=False)})
+    (remark,) = from_results(replace(results, about=loose)).remarks
+    assert "no documents to fold by in a" in remark
+
+
+def test_a_transfer_study_gives_its_diagonal():
+    scores = open_scores("paper-relations")
+    assert scores.means[["LSTM+CA", "BioBERT"]].tolist() == pytest.approx([0.8105, 0.8605])
+    assert not scores.has_folds
+
+
+@pytest.fixture
+def table_3(tmp_path):
+    """The page's own download, read back as a table from elsewhere."""
+    (tmp_path / "table.csv").write_bytes(to_csv(score_table(open_scores("paper-entities"))))
+    return tmp_path / "table.csv"
+
+
+def test_the_command_prints_all_pairs_as_json(table_3):
+    answer = json.loads(bioshift(table_3, "--json").stdout)
+    table = open_scores("paper-entities").table
+    assert answer["friedman_p"] == pytest.approx(stats.friedmanchisquare(*table.T.values).pvalue)
+    assert len(answer["pairs"]) == 36
+    (pair,) = (p for p in answer["pairs"] if (p["a"], p["b"]) == ("bert", "bertweet"))
+    assert (pair["p"], pair["p_holm"], pair["winner"]) == (2 / 512, 36 * 2 / 512, None)
+
+
+def test_the_command_prints_for_people(table_3):
+    printed = bioshift(table_3, "--reference", "BERT", "--without", "biobert").stdout
+    assert "among the 8 models over 9 corpora" in printed
+    assert printed.count("bert is better") == 1
+    assert "−78.79 to −44.79" in printed
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["gone.csv"], "no file at gone.csv"),
+        (["gone"], "no study 'gone'"),
+        (["paper-entities", "strict"], "Its only score is subword F1"),
+    ],
+)
+def test_a_wrong_source_names_its_cause(arguments, message):
+    with pytest.raises(UserError, match=message):
+        open_scores(*arguments)
