@@ -59,8 +59,10 @@ class MaskedLm(EncoderNetwork):
             weights[f"{norm}.weight"], weights[f"{norm}.bias"] = zeros + 1, zeros
             weights[self.bias_name] = torch.zeros(size)
         self.transform, self.norm = Dense(weights, dense), Norm(weights, norm, config)
-        bias = weights[self.bias_name if self.bias_name in weights else f"{self.output_name}.bias"]
-        self.bias = nn.Parameter(bias.float().clone())
+        bias = weights.get(f"{self.output_name}.bias")  # where it is tied, a file may omit it
+        self.bias = nn.Parameter(
+            (weights[self.bias_name] if bias is None else bias).float().clone()
+        )
         self.untied = None
         if self.had_head and not config.get("tie_word_embeddings", True):
             self.untied = nn.Parameter(weights[f"{self.output_name}.weight"].float().clone())
