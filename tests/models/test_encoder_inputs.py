@@ -57,7 +57,8 @@ def test_nested_mentions_are_both_marked(checkpoint):
 @pytest.mark.parametrize("sizes", [(99, 1, 1, 99), (0, 1, 200, 0), (99, 99, 99, 3), (0, 1, 30, 99)])
 def test_both_mentions_stay_in_view_in_a_long_sentence(checkpoint, sizes):
     before, inside, between, after = sizes
-    text = f"{'the ' * before}[{' '.join(['aspirin'] * inside)}|Drug]{' and' * between} [ulcers|Disease]{' the' * after}"
+    text = f"{'the ' * before}[{' '.join(['aspirin'] * inside)}|Drug]"
+    text += f"{' and' * between} [ulcers|Disease]{' the' * after}"
     tokens, read, _ = reading(PairClassifier(checkpoint), document(text))
     assert len(tokens.split()) == 66
     assert "@ drug : aspirin" in tokens and "# disease : ulcers #" in tokens and read == "@ #"

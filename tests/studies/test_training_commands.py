@@ -67,9 +67,9 @@ def test_a_real_encoder_learns(task):
     assert bioshift(f"{line} --epochs 10 --batch-size 8")["cells"][0]["f1"] > 0.6
 
 
-def test_a_fold_searches_for_its_epochs_retrains_and_keeps_no_weights(encoder):
-    line = f"crossval --task entities --corpus sample-posts --model {encoder} --folds 2 --lr 3e-2"
-    summary = bioshift(f"{line} --batch-size 64")
+def test_a_fold_searches_for_its_epochs_retrains_and_keeps_no_weights():
+    line = "crossval --task entities --corpus sample-posts --model bert-tiny --folds 2 --lr 2e-3"
+    summary = bioshift(line)
     assert [cell["fold"] for cell in summary["cells"]] == [0, 1]
     cell = study.load(summary["study"]).cells[-1]
     record = store.record(cell.run)

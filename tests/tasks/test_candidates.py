@@ -41,7 +41,8 @@ def test_one_rule_serves_both_classes():
 
 def test_a_mention_pair_takes_its_concepts_label():
     doc = document(
-        "[Pain|Disease|P] after [ASA|Drug|A]. Also [aspirin|Drug|X|A], [pain|Disease|P], [flu|Disease|F].",
+        "[Pain|Disease|P] after [ASA|Drug|A]. "
+        "Also [aspirin|Drug|X|A], [pain|Disease|P], [flu|Disease|F].",
         concept_relations=[ConceptRelation("causes", "A", "P"), ConceptRelation("other", "A", "F")],
     )
     assert pairs(doc) == [[0, 1, 1], [2, 3, 1], [2, 4, 0]]

@@ -104,7 +104,7 @@ def test_batches_hold_every_row_once(lengths, size):
 @pytest.mark.parametrize("native", [False, True])
 def test_bf16_is_used_only_where_the_processor_has_it(monkeypatch, native):
     monkeypatch.setattr(torch.cpu, "get_capabilities", lambda: {"avx512_bf16": native})
-    with device.precision(CPU, 768):
+    with device.precision(CPU):
         assert (torch.ones(1, 1) @ torch.ones(1, 1)).dtype == (
             torch.bfloat16 if native else torch.float32
         )

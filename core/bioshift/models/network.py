@@ -19,8 +19,6 @@ MASK_OFFSETS = 2**20
 
 
 class Network(nn.Module):
-    width: int  # of its widest matrix products, which decides whether bf16 pays
-
     def features(self, examples: Examples) -> Features:
         raise NotImplementedError
 
@@ -30,6 +28,10 @@ class Network(nn.Module):
 
     def prepare(self, features: Features) -> None:
         """Called with the training features before any parameter is read."""
+
+    def redrawn(self, features: Features, generator: np.random.Generator) -> Features:
+        """What one epoch trains on, in rows of the same lengths as the training features'."""
+        return features
 
     def decode(
         self,

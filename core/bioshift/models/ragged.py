@@ -1,6 +1,7 @@
 """Rows of different lengths, held as ranges of one array."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -38,9 +39,13 @@ class Ragged:
     def flat(self) -> np.ndarray:
         return self.values[ranges(self.starts, self.starts + self.sizes)]
 
-    def padded(self, rows: np.ndarray) -> np.ndarray:
+    @cached_property
+    def longest(self) -> int:
+        return int(self.sizes.max(initial=1))
+
+    def padded(self, rows: np.ndarray, multiple: int = 1) -> np.ndarray:
         sizes = self.sizes[rows, None]
-        steps = np.arange(max(1, sizes.max()))
+        steps = np.arange(min(self.longest, -(-sizes.max(initial=1) // multiple) * multiple))
         values = self.values.take(self.starts[rows, None] + steps, mode="clip")
         return np.where(steps < sizes, values, PAD)
 

@@ -6,6 +6,7 @@ import torch
 from bioshift.models.network import Batch, Features
 
 BATCHES_IN_A_POOL = 50
+LENGTH_STEP = 4  # kernels are compiled for each shape, so a little padding saves time
 
 
 def shuffled(lengths: np.ndarray, size: int, generator: np.random.Generator) -> list[np.ndarray]:
@@ -21,14 +22,17 @@ def by_length(lengths: np.ndarray, most_tokens: int) -> list[np.ndarray]:
     order = np.argsort(-lengths, kind="stable")
     batches = []
     while len(order):
-        size = max(1, most_tokens // lengths[order[0]])
+        size = max(1, most_tokens // (-(-lengths[order[0]] // LENGTH_STEP) * LENGTH_STEP))
         batches.append(order[:size])
         order = order[size:]
     return batches
 
 
 def collate(features: Features, rows: np.ndarray, device: torch.device) -> Batch:
-    batch = {name: torch.from_numpy(feature.padded(rows)) for name, feature in features.items()}
+    batch = {
+        name: torch.from_numpy(feature.padded(rows, LENGTH_STEP))
+        for name, feature in features.items()
+    }
     if device.type == "cuda":  # from pinned memory, a copy does not wait for the GPU
         return {name: x.pin_memory().to(device, non_blocking=True) for name, x in batch.items()}
     return {name: x.to(device) for name, x in batch.items()}

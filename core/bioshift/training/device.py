@@ -8,8 +8,6 @@ import torch
 
 from bioshift.errors import UserError
 
-NARROWEST_FOR_BF16 = 384  # below this, casting costs a CPU more than the products save
-
 
 def choose(name: str, threads: int | None = None) -> torch.device:
     if threads:
@@ -25,25 +23,22 @@ def choose(name: str, threads: int | None = None) -> torch.device:
     return torch.device(name.lower())
 
 
-def uses_bf16(device: torch.device, width: int) -> bool:
+def uses_bf16(device: torch.device) -> bool:
     """Only where the hardware has it: emulated, it is many times slower than fp32."""
     if device.type == "cuda":
         return torch.cuda.is_bf16_supported(including_emulation=False)
-    native = device.type == "cpu" and torch.cpu.get_capabilities().get("avx512_bf16", False)
-    return native and width >= NARROWEST_FOR_BF16
+    return device.type == "cpu" and torch.cpu.get_capabilities().get("avx512_bf16", False)
 
 
-def precision(device: torch.device, width: int) -> AbstractContextManager[Any]:
-    return (
-        torch.autocast(device.type, torch.bfloat16) if uses_bf16(device, width) else nullcontext()
-    )
+def precision(device: torch.device) -> AbstractContextManager[Any]:
+    return torch.autocast(device.type, torch.bfloat16) if uses_bf16(device) else nullcontext()
 
 
-def describe(device: torch.device, width: int) -> dict[str, object]:
+def describe(device: torch.device) -> dict[str, object]:
     cpu = torch.cpu.get_capabilities().get("cpu_name") or platform.machine()
     return {
         "device": device.type,
         "processor": torch.cuda.get_device_name(device) if device.type == "cuda" else cpu,
-        "precision": "bf16" if uses_bf16(device, width) else "fp32",
+        "precision": "bf16" if uses_bf16(device) else "fp32",
         "threads": torch.get_num_threads(),
     }

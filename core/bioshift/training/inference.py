@@ -25,10 +25,10 @@ def predict(
     network.to(device).eval()
     order = batches.by_length(features["tokens"].sizes, TOKENS_IN_A_BATCH[device.type])
     outputs, contexts = [], []
-    with precision(device, network.width):
+    with precision(device):
         for rows in order:
             logits, context = network(batches.collate(features, rows, device), with_vectors)
-            wanted = np.flatnonzero(features["labels"].padded(rows) != PAD)
+            wanted = np.flatnonzero(features["labels"].padded(rows, batches.LENGTH_STEP) != PAD)
             outputs.append(logits.float().log_softmax(-1).flatten(0, 1).cpu().numpy()[wanted])
             if context is not None:
                 contexts.append(context.float().cpu().numpy())

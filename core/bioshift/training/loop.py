@@ -84,6 +84,7 @@ def train(
         epoch = len(history.losses)
         generator = np.random.default_rng([schedule.seed, epoch])
         torch.manual_seed(generator.integers(2**31))
+        learn.features = network.redrawn(features, generator)
         network.train()
         loss, reported = torch.zeros((), device=device), time.monotonic()
         for step, rows in enumerate(
@@ -139,7 +140,7 @@ class _Learner:
 
     def _backward(self, rows: np.ndarray) -> Tensor:
         batch = batches.collate(self.features, rows, self.device)
-        with precision(self.device, self.network.width):
+        with precision(self.device):
             logits = self.network(batch)[0].flatten(0, 1).float()
         labels = batch["labels"].flatten()
         total = F.cross_entropy(

@@ -111,7 +111,7 @@ class Neural(Model):
         return inference.predict(self.network, examples, features, self.device, with_vectors)
 
     def record(self) -> dict[str, Any]:
-        hardware = describe(self.device, self.network.width)
+        hardware = describe(self.device)
         return vars(self.history) | {"epochs": len(self.history.losses), "hardware": hardware}
 
     def save(self, folder: Path) -> None:
