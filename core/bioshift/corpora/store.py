@@ -117,8 +117,14 @@ def load(corpus_id: str) -> Corpus:
 @lru_cache(maxsize=16)
 def _documents(corpus_id: str) -> list[Document]:
     record = snapshot(corpus_id)
-    with (_folder("documents") / record.documents_digest).open() as lines:
-        return [_document(json.loads(line), record.info.schema) for line in lines]
+    file = _folder("documents") / record.documents_digest
+    content = file.read_bytes() if file.exists() else b""
+    if not hashlib.sha256(content).hexdigest().startswith(record.documents_digest):
+        raise UserError(
+            f"The stored copy of {record.info.name} is damaged. Remove it with `bioshift corpus "
+            "remove` and import it again; finished runs are kept."
+        )
+    return [_document(json.loads(line), record.info.schema) for line in content.splitlines()]
 
 
 def _row(document: Document) -> list[Any]:
