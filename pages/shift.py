@@ -3,9 +3,7 @@
 import streamlit as st
 
 from bioshift.analysis import shift
-from bioshift.analysis.matrices import distance_matrix
-from bioshift.figures.matrix import matrix_figure
-from bioshift.figures.shift import distance_figure
+from bioshift.figures.shift import correlation_figure, distances_figure
 from bioshift.ui.projection import show_projection
 from bioshift.ui.results import pick_model, show_notes, table_on_demand
 from bioshift.ui.show import show_figure
@@ -29,10 +27,10 @@ scatter, distances = (
     st.columns(2, gap="large") if len(results.corpora) <= 6 else (st.container(),) * 2
 )
 with scatter:
-    show_figure(distance_figure(results, model), f"{model} F1 and distance")
+    show_figure(correlation_figure(results, model), f"{model} F1 and distance")
     st.caption("Each dot is a cell. Open dots are in-domain.")
 with distances:
-    show_figure(matrix_figure(distance_matrix(results, model)), f"{model} distances")
+    show_figure(distances_figure(results, model), f"{model} distances")
     st.caption("Each row is measured in the space of the model trained on it.")
 formats = {name: "%.3f" for name in shift.CORRELATION_COLUMNS if name[0] in "ρp"}
 table_on_demand(

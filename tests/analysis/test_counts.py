@@ -56,7 +56,7 @@ def test_concept_pairs_count_once_a_document_and_unreached_ones_are_misses():
     corpus = Corpus(info, [Document("1", "x", mentions, concept_relations=annotated)])
     related = pd.DataFrame({"document": 0, "head": [0, 1, 0, 2], "tail": [1, 2, 3, 3]})
     counts = relation_scores.Annotated(corpus, np.array([0])).counts(related.assign(gold=0))
-    assert counts.tolist() == [1, 1, 1]
+    assert counts.tolist() == [[1, 1, 1]]
 
 
 @given(st.lists(st.lists(st.tuples(TAG, TAG), min_size=1, max_size=8), min_size=1, max_size=4))

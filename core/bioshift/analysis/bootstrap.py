@@ -3,20 +3,38 @@
 A column's cells share their resamples, so the difference between two of them is paired.
 """
 
+from collections import defaultdict
 from itertools import permutations
 
 import numpy as np
 import pandas as pd
 
+from bioshift.analysis.measures import Measured
 from bioshift.analysis.results import PLACE
+from bioshift.studies.study import Cell
 
 RESAMPLES = 1000
 FEWEST_GROUPS = 5  # with fewer, resamples repeat themselves and the interval is far too narrow
-Place = tuple[str, str, str]
-Draws = dict[Place, np.ndarray]  # a cell's score in each resample, averaged over its seeds
+# (model, source, target, score) -> that score in each resample, averaged over the seeds
+Draws = dict[tuple[str, str, str, str], np.ndarray]
 
 
-def weights(groups: np.ndarray) -> np.ndarray:
+def resampled(measured: dict[Cell, Measured], groups: np.ndarray) -> Draws:
+    """Every score of a column's cells, and their drops. `groups` numbers each scored document's."""
+    weights, by_seed = _weights(groups), defaultdict(list)
+    for cell, one in measured.items():
+        draws = {
+            name: tally.score(weights @ tally.counts.astype(np.float32))
+            for name, tally in one.tallies.items()
+        }
+        if "own_f1" in draws:
+            draws["drop"] = draws["f1"] - draws.pop("own_f1")
+        for name, values in draws.items():
+            by_seed[cell.model, cell.source, cell.target, name].append(values)
+    return {key: np.mean(seeds, axis=0) for key, seeds in by_seed.items()}
+
+
+def _weights(groups: np.ndarray) -> np.ndarray:
     """Resample x document: how often each was drawn. All NaN if the groups are too few."""
     names, group_of = np.unique(groups, return_inverse=True)
     if len(names) < FEWEST_GROUPS:
@@ -26,24 +44,23 @@ def weights(groups: np.ndarray) -> np.ndarray:
     return drawn.astype(np.float32)[:, group_of]
 
 
-def interval(draws: np.ndarray | None) -> list[float]:
+def _interval(draws: np.ndarray) -> list[float]:
     """A resample that holds nothing to score is passed over."""
-    if draws is None or not np.isfinite(draws).any():
-        return [np.nan, np.nan]
-    return np.quantile(draws[np.isfinite(draws)], [0.025, 0.975]).tolist()
+    scored = draws[np.isfinite(draws)]
+    return np.quantile(scored, [0.025, 0.975]).tolist() if len(scored) else [np.nan, np.nan]
 
 
-def intervals(scores: Draws, drops: Draws) -> pd.DataFrame:
-    rows = [(*place, *interval(scores[place]), *interval(drops.get(place))) for place in scores]
-    return pd.DataFrame(rows, columns=[*PLACE, "low", "high", "drop_low", "drop_high"])
+def intervals(draws: Draws) -> pd.DataFrame:
+    rows = [(*key, *_interval(values)) for key, values in draws.items()]
+    return pd.DataFrame(rows, columns=[*PLACE, "score", "low", "high"])
 
 
-def gaps(scores: Draws, comparable: pd.DataFrame) -> pd.DataFrame:
-    """Intervals for each model's mean over these cells, and for each difference of two means."""
+def gaps(draws: Draws, comparable: pd.DataFrame) -> pd.DataFrame:
+    """Intervals for each model's mean F1 over these cells, and for each difference of two means."""
     means = {
-        model: np.mean([scores[model, source, target] for source, target in comparable.index], 0)
+        model: np.mean([draws[model, a, b, "f1"] for a, b in comparable.index], axis=0)
         for model in (comparable if len(comparable) else ())
     }
-    rows = [(model, "", *interval(mean)) for model, mean in means.items()]
-    rows += [(a, b, *interval(means[a] - means[b])) for a, b in permutations(means, 2)]
+    rows = [(model, "", *_interval(mean)) for model, mean in means.items()]
+    rows += [(a, b, *_interval(means[a] - means[b])) for a, b in permutations(means, 2)]
     return pd.DataFrame(rows, columns=["model", "against", "low", "high"])

@@ -6,16 +6,18 @@ from bioshift.analysis.bootstrap import FEWEST_GROUPS
 from bioshift.analysis.comparison_words import counted, listed
 from bioshift.analysis.results import Results
 
+LARGE_SHARE = 0.05  # of a corpus's documents; an overlap or a loss this large is a warning
+
 
 def warnings(results: Results, model: str | None = None) -> list[str]:
     """What changed the scores or undermines them: of one model, or of them all."""
-    return [*_overlaps(results), *_dropped(results), *_one_class(results, model)]
+    return [*_overlaps(results), *_dropped(results, large=True), *_one_class(results, model)]
 
 
 def notes(results: Results) -> list[str]:
     """How the study's design limits what its scores mean."""
     design, corpora = results.about.design, results.about.corpora
-    found = list(results.about.remarks)
+    found = [*results.about.remarks, *_dropped(results, large=False)]
     if synthetic := [name for name, facts in corpora.items() if facts.synthetic]:
         found.append(
             f"Synthetic and model-labelled, so no evidence about real text: {listed(synthetic)}."
@@ -47,26 +49,27 @@ def notes(results: Results) -> list[str]:
 
 
 def _overlaps(results: Results) -> list[str]:
-    pairs: dict[frozenset[str], str] = {}
-    for source, target, shared, _ in results.overlaps.itertuples(index=False):
-        if shared:
-            text = f"{source} and {target} share {counted(shared, 'document')}"
-            pairs.setdefault(frozenset((source, target)), text)
-    if not pairs:
+    if results.overlaps.empty:
         return []
-    return [f"Not independent corpora: {listed(list(pairs.values()))}."]
+    pairs = {
+        frozenset((a, b)): f"{a} and {b} share {shared:,} document{'s' * (shared > 1)}"
+        for a, b, shared, share, _ in results.overlaps.itertuples(index=False)
+        if share >= LARGE_SHARE
+    }
+    return [f"These corpora are not independent: {'; '.join(pairs.values())}."] if pairs else []
 
 
-def _dropped(results: Results) -> list[str]:
+def _dropped(results: Results, large: bool) -> list[str]:
+    """One sentence for all the targets, which is a warning if any lost a `large` share."""
     if results.targets.empty:
         return []
     totals = results.targets.groupby("target", sort=False)[["dropped", "documents"]].sum()
-    parts = [
-        f"{dropped:,} of {dropped + kept:,} in {target}"
-        for target, dropped, kept in totals[totals.dropped > 0].itertuples()
-    ]
-    if not parts:
+    totals = totals.assign(documents=totals.sum(axis=1))[totals.dropped > 0]
+    if totals.empty or (totals.dropped >= LARGE_SHARE * totals.documents).any() != large:
         return []
+    parts = [
+        f"{dropped:,} of {offered:,} in {name}" for name, dropped, offered in totals.itertuples()
+    ]
     return [
         "Test documents that a model of this study trained on are left out of their target's "
         f"whole column: {listed(parts)}."

@@ -13,6 +13,7 @@ from bioshift.studies.study import Cell, Study
 from bioshift.tasks import count_scores, relation_scores
 
 KEYS = ["model", "source", "target", "seed", "fold", "baseline"]
+F1 = {"relations": relation_scores.macro_f1, "entities": count_scores.f1}
 NOTHING_TO_SCORE = {
     "relations": "no candidate pair in the test documents",
     "entities": "no mention of these types in the test documents",
@@ -43,16 +44,12 @@ def cell_table(cells: Sequence[Cell], rows: Sequence[dict[str, Any]]) -> pd.Data
     return pd.DataFrame(named).astype({"fold": "Int64"})
 
 
-def f1(task: str, counts: np.ndarray) -> np.ndarray:
-    return relation_scores.macro_f1(counts) if task == "relations" else count_scores.f1(counts)
-
-
 def headline(column: Column, cell: Cell, counts: np.ndarray | None) -> dict[str, Any]:
     """`counts` has a row for each scored document, and is None if the cell is empty."""
     task, reason, score = column.study.design.task, column.why_empty(cell), float("nan")
     if counts is not None:
         if (counts if task == "relations" else counts[:, [0, 2]]).any():
-            score = float(f1(task, counts.sum(axis=0)))
+            score = float(F1[task](counts.sum(axis=0)))
         else:
             reason = NOTHING_TO_SCORE[task]
     dropped = len(column.offered) - len(column.documents)

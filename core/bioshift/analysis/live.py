@@ -8,7 +8,7 @@ import pandas as pd
 
 from bioshift import workspace
 from bioshift.analysis import bootstrap, derived, results, vectors
-from bioshift.analysis.cells import KEYS, cell_table, f1, headline
+from bioshift.analysis.cells import KEYS, cell_table, headline
 from bioshift.analysis.columns import Column, columns
 from bioshift.analysis.measures import SCORES, Measured, Row, measure
 from bioshift.analysis.results import About, CorpusFacts, Results
@@ -46,8 +46,7 @@ def _remembered(_home: str, study_id: str, _created: float, _state: str) -> Resu
 def _compute(study: Study) -> Results:
     rows: dict[Cell, Row] = {}
     classes, targets, overlaps = [], [], []
-    scores: bootstrap.Draws = {}
-    drops: bootstrap.Draws = {}
+    draws: bootstrap.Draws = {}
     in_domain = {cell.run: cell.evaluation for cell in study.cells if cell.source == cell.target}
     for column in columns(study):
         measured, facts = measure(column)
@@ -61,23 +60,21 @@ def _compute(study: Study) -> Results:
         targets.append(_target(column, groups) | facts)
         if study.design.kind == "transfer":
             overlaps += _overlaps(column)
-            column_scores, column_drops = _resampled(study.design.task, measured, groups)
-            scores |= column_scores
-            drops |= column_drops
+            draws |= bootstrap.resampled(measured, groups)
     found = Results(
         about(study),
         cell_table(study.cells, [rows[cell] for cell in study.cells]),
         pd.DataFrame(classes, columns=[*KEYS, *CLASS_COLUMNS]).astype({"fold": "Int64"}),
         pd.DataFrame(targets).astype({"fold": "Int64"} if targets else {}),
-        pd.DataFrame(overlaps, columns=["source", "target", "shared", "dropped"]),
-        bootstrap.intervals(scores, drops),
+        pd.DataFrame(overlaps, columns=["source", "target", "shared", "share", "dropped"]),
+        bootstrap.intervals(draws),
     )
-    return replace(found, gaps=bootstrap.gaps(scores, found.comparable("out")))
+    return replace(found, gaps=bootstrap.gaps(draws, found.comparable("out")))
 
 
 def _row(column: Column, cell: Cell, measured: Measured | None, at_home: str | None) -> Row:
     task = column.study.design.task
-    row = headline(column, cell, measured.counts if measured else None)
+    row = headline(column, cell, measured.tallies["f1"].counts if measured else None)
     row |= dict.fromkeys(("own_f1", "distance", "seconds", *SCORES[task]), np.nan)
     row |= {"one_class": ""} | ({"types": ""} if task == "entities" else {})
     if cell.evaluation in column.finished:
@@ -85,9 +82,8 @@ def _row(column: Column, cell: Cell, measured: Measured | None, at_home: str | N
         if at_home in column.finished:
             row["distance"] = vectors.centre_distance(at_home, cell.evaluation)
     if measured and not row["reason"]:
-        row |= measured.scores
-        if measured.own_counts is not None:
-            row["own_f1"] = float(f1(task, measured.own_counts.sum(axis=0)))
+        row |= measured.facts
+        row |= {name: tally.total() for name, tally in measured.tallies.items() if name in row}
     return row
 
 
@@ -101,31 +97,12 @@ def _target(column: Column, groups: np.ndarray) -> Row:
     }
 
 
-def _overlaps(column: Column) -> list[tuple[str, str, int, int]]:
+def _overlaps(column: Column) -> list[tuple[str, str, int, float, int]]:
     target, found = column.cells[0].target, []
     for source, info in column.study.corpora.items():
         dropped = column.trained_on([cell for cell in column.cells if cell.source == source]).sum()
         held = set() if source == target else set().union(*overlap.corpus_keys(info.id))
-        shared = sum(not held.isdisjoint(keys) for keys in overlap.corpus_keys(column.corpus_id))
-        if shared or dropped:
-            found.append((source, target, shared, int(dropped)))
+        shared = [not held.isdisjoint(keys) for keys in overlap.corpus_keys(column.corpus_id)]
+        if any(shared) or dropped:
+            found.append((source, target, sum(shared), sum(shared) / len(shared), int(dropped)))
     return found
-
-
-def _resampled(
-    task: str, measured: dict[Cell, Measured], groups: np.ndarray
-) -> tuple[bootstrap.Draws, bootstrap.Draws]:
-    weights = bootstrap.weights(groups)
-    scores: dict[bootstrap.Place, list[np.ndarray]] = {}
-    drops: dict[bootstrap.Place, list[np.ndarray]] = {}
-    for cell, one in measured.items():
-        place = cell.model, cell.source, cell.target
-        score = f1(task, weights @ one.counts.astype(np.float32))
-        scores.setdefault(place, []).append(score)
-        if one.own_counts is not None:
-            own = f1(task, weights @ one.own_counts.astype(np.float32))
-            drops.setdefault(place, []).append(score - own)
-    return (
-        {place: np.mean(seeds, axis=0) for place, seeds in scores.items()},
-        {place: np.mean(seeds, axis=0) for place, seeds in drops.items()},
-    )

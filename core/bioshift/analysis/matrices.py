@@ -2,9 +2,9 @@
 
 from typing import NamedTuple
 
-import numpy as np
 import pandas as pd
 
+from bioshift.analysis.measures import OF_TYPE
 from bioshift.analysis.results import PLACE, Results
 from bioshift.analysis.transfer import GUESSING, relation_kinds
 
@@ -28,11 +28,6 @@ SCORES = {
 DROPS = {
     "drop": "drop from the target's own model",
     "row_drop": "drop from the source's own score, as in the paper",
-}
-# The columns of `Results.means` that go with a score.
-COMPANIONS = {
-    "f1": {"low": "low", "high": "high", "sd": "sd", "auc": "auc"},
-    "drop": {"low": "drop_low", "high": "drop_high"},
 }
 NUMBERS = ["value", "low", "high", "sd", "auc"]
 POOL_ROW = "all the others"
@@ -64,9 +59,18 @@ def scores_of(results: Results) -> dict[str, str]:
 def score_matrix(results: Results, model: str, score: str = "f1") -> Matrix:
     """`score` is one of `SCORES` or `DROPS`."""
     name, scale = (DROPS[score], "drop") if score in DROPS else (scores_of(results)[score], "")
-    cells = _cells(results, results.means, model, score)
-    cells[NUMBERS] *= 100
-    rows = _trivial(results, model, score) | _baseline(results, results.means, cells, model, score)
+    runs = results.cells.assign(drop=results.cells.f1 - results.cells.own_f1)
+    spread = runs.groupby(PLACE)[score].std().rename("sd") if score in runs else None
+    means = results.means.drop(columns=["low", "high", "sd"], errors="ignore")
+    means = means.assign(value=means[score], auc=means.get("auc") if score == "f1" else None)
+    means = means if spread is None else means.join(spread, on=PLACE)
+    cells = _cells(results, means.join(results.interval_of(score), on=PLACE), model, 100)
+    if score == "drop":  # baselines too are measured from this model's own scores
+        own = means[means.model == model].set_index(["source", "target"]).own_f1.rename("own")
+        means["value"] = means.f1 - means.join(own, on=["source", "target"]).own
+    rows = _trivial(results, model, score)
+    if score != "row_drop":
+        rows |= _baseline(results, means, cells, model)
     return Matrix(name, scale or results.task, cells, _rows(results, rows))
 
 
@@ -79,34 +83,33 @@ def shared_types(results: Results) -> list[str]:
 def type_matrix(results: Results, model: str, shared_type: str) -> Matrix:
     """Among the corpora that annotate the type."""
     classes = results.classes[results.classes.shared & (results.classes.label == shared_type)]
-    scores = classes.groupby(PLACE).f1.agg(f1="mean", sd="std").reset_index()
-    means = results.means[[*PLACE, "kind", "reason"]].merge(scores, how="left")
+    scores = classes.groupby(PLACE).f1.agg(value="mean", sd="std")
+    scores = scores.join(results.interval_of(OF_TYPE + shared_type))
+    means = results.means[[*PLACE, "kind", "reason"]].join(scores, on=PLACE)
     means = means[means.source.isin(classes.source) & means.target.isin(classes.target)]
-    cells = _cells(results, means, model, "f1")
-    cells[NUMBERS] *= 100
-    baselines = _rows(results, _baseline(results, means, cells, model, "f1"))
+    cells = _cells(results, means, model, 100)
+    baselines = _rows(results, _baseline(results, means, cells, model))
     name = f"strict span F1 on {shared_type}"
     return Matrix(name, results.task, cells, baselines[cells.target.unique()])
 
 
 def distance_matrix(results: Results, model: str) -> Matrix:
-    means = results.means[results.means.kind != "pooled"].assign(one_class="", types="")
-    cells = _cells(results, means, model, "distance").assign(relation="")
+    means = results.means[results.means.kind != "pooled"]
+    means = means[[*PLACE, "kind", "reason"]].assign(value=means.distance)
+    cells = _cells(results, means, model, 1).assign(relation="")
     return Matrix("distance between centres", "distance", cells, _rows(results, {}))
 
 
-def _cells(results: Results, means: pd.DataFrame, model: str, score: str) -> pd.DataFrame:
+def _cells(results: Results, means: pd.DataFrame, model: str, unit: int) -> pd.DataFrame:
     own = means[means.model == model]
-    taken = {"value": score} | COMPANIONS.get(score, {})
-    cells = pd.DataFrame({name: own.get(taken.get(name), np.nan) for name in NUMBERS}, own.index)
-    return cells.assign(
+    return (unit * own.reindex(columns=NUMBERS).astype(float)).assign(
         source=own.source.where(own.kind != "pooled", POOL_ROW),
         target=own.target,
         kind=own.kind,
         relation=relation_kinds(results, own),
         one_class=own.get("one_class", ""),
         types=own.get("types", ""),
-        reason=own.reason.replace("", "not measured").where(cells.value.isna(), ""),
+        reason=own.reason.replace("", "not measured").where(own.value.isna(), ""),
     )
 
 
@@ -127,7 +130,7 @@ def _trivial(results: Results, model: str, score: str) -> dict[str, pd.Series]:
 
 
 def _baseline(
-    results: Results, means: pd.DataFrame, cells: pd.DataFrame, model: str, score: str
+    results: Results, means: pd.DataFrame, cells: pd.DataFrame, model: str
 ) -> dict[str, pd.Series]:
     """The baseline model on each target: its own, and its mean over the sources that are shown."""
     name = results.about.baseline
@@ -135,10 +138,10 @@ def _baseline(
         return {}
     own = means[means.model == name]
     shown = cells.loc[cells.value.notna() & (cells.kind == "out"), ["source", "target"]]
-    rows = {f"{name}, other sources": own.merge(shown).groupby("target")[score].mean(skipna=False)}
-    if score not in DROPS:
-        rows[f"{name}, in domain"] = own[own.kind == "in"].set_index("target")[score]
-    return rows
+    return {
+        f"{name}, other sources": own.merge(shown).groupby("target").value.mean(skipna=False),
+        f"{name}, in domain": own[own.kind == "in"].set_index("target").value,
+    }
 
 
 def _rows(results: Results, rows: dict[str, pd.Series]) -> pd.DataFrame:

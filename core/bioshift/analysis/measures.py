@@ -1,6 +1,6 @@
 """Everything that is measured in one column of a study, for either task."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -16,6 +16,7 @@ from bioshift.tasks.entity_scores import Matching
 
 Row = dict[str, Any]
 ALL_BUT_NEVER = 0.01  # a class that is predicted for under this share of its true number
+OF_TYPE = "type:"  # begins the name of one shared type's F1
 SCORES = {
     "relations": (
         *("auc", "precision", "recall", "related_f1"),
@@ -28,11 +29,20 @@ SCORES = {
 }
 
 
-class Measured(NamedTuple):
+class Tally(NamedTuple):
+    """A score that can be taken again on any resample of the documents."""
+
+    score: Callable[[np.ndarray], np.ndarray]
     counts: np.ndarray  # a row for each scored document
-    scores: Row
+
+    def total(self) -> float:
+        return float(self.score(self.counts.sum(axis=0)))
+
+
+class Measured(NamedTuple):
+    tallies: dict[str, Tally]  # by the score's name
+    facts: Row  # what is not a score from counts
     classes: list[Row]
-    own_counts: np.ndarray | None = None  # of the target's own model, on the same types
 
 
 def measure(column: Column) -> tuple[dict[Cell, Measured], Row]:
@@ -40,17 +50,15 @@ def measure(column: Column) -> tuple[dict[Cell, Measured], Row]:
     cells = [cell for cell in column.cells if not column.why_empty(cell)]
     if not cells:
         return {}, {}
+    cells.sort(key=lambda cell: cell.source != cell.target)  # the others are set against these
     if column.study.design.task == "relations":
         return _relations(column, cells)
     return dict(_entities(column, cells)), {}
 
 
-def _scores(counts: np.ndarray, prefix: str = "") -> Row:
-    return {prefix + score.__name__: float(score(counts)) for score in (precision, recall, f1)}
-
-
 def _class(label: str, counts: np.ndarray, shared: bool = False) -> Row:
-    return {"label": label, "shared": shared, **_scores(counts), "support": counts[0] + counts[2]}
+    scores = {score.__name__: float(score(counts)) for score in (precision, recall, f1)}
+    return {"label": label, "shared": shared, **scores, "support": counts[0] + counts[2]}
 
 
 def _is_never_predicted(counts: np.ndarray) -> bool:
@@ -58,30 +66,37 @@ def _is_never_predicted(counts: np.ndarray) -> bool:
 
 
 def _relations(column: Column, cells: list[Cell]) -> tuple[dict[Cell, Measured], Row]:
-    corpus = library.load(column.corpus_id)
-    annotated = relation_scores.Annotated(corpus, column.documents)
+    annotated = relation_scores.Annotated(library.load(column.corpus_id), column.documents)
     wanted = ["document", "head", "tail", "gold", "predicted", "score"]
-    measured = {}
+    measured, own = {}, {}
     for cell in cells:
         pairs = column.read(cell, "predictions", wanted)
         counts = relation_scores.counts(pairs, column.documents)
+        on_all = annotated.counts(pairs[pairs.predicted == 1])
+        tallies = {
+            "f1": Tally(relation_scores.macro_f1, counts),
+            "precision": Tally(precision, counts),
+            "recall": Tally(recall, counts),
+            "related_f1": Tally(f1, counts),
+            "annotated_precision": Tally(precision, on_all),
+            "annotated_recall": Tally(recall, on_all),
+            "annotated_f1": Tally(f1, on_all),
+        }
+        if cell.source == cell.target:
+            own[cell.model, cell.seed] = tallies["f1"]
+        if (cell.model, cell.seed) in own:
+            tallies["own_f1"] = own[cell.model, cell.seed]
         classes = relation_scores.by_class(counts.sum(axis=0))
         used = [name for name, one in classes.items() if not _is_never_predicted(one)]
-        scores = _scores(classes["related"]) | {"auc": relation_scores.auc(pairs)}
-        scores["related_f1"] = scores.pop("f1")
-        scores |= _scores(annotated.counts(pairs[pairs.predicted == 1]), "annotated_")
-        scores["one_class"] = used[0] if len(used) == 1 else ""
-        measured[cell] = Measured(counts, scores, [_class(*one) for one in classes.items()])
-    own = {(c.model, c.seed): one.counts for c, one in measured.items() if c.source == c.target}
-    for cell, one in measured.items():
-        measured[cell] = one._replace(own_counts=own.get((cell.model, cell.seed)))
+        facts = {"auc": relation_scores.auc(pairs), "one_class": used[0] if len(used) == 1 else ""}
+        measured[cell] = Measured(tallies, facts, [_class(*one) for one in classes.items()])
     return measured, _candidates(pairs, annotated)
 
 
 def _candidates(pairs: pd.DataFrame, annotated: relation_scores.Annotated) -> Row:
     related = int(pairs.gold.sum())
     unrelated = len(pairs) - related
-    reached, _, left_out = annotated.counts(pairs[pairs.gold == 1])
+    reached, _, left_out = annotated.counts(pairs[pairs.gold == 1]).sum(axis=0)
     return {
         "related": related,
         "unrelated": unrelated,
@@ -94,43 +109,45 @@ def _candidates(pairs: pd.DataFrame, annotated: relation_scores.Annotated) -> Ro
 
 
 def _entities(column: Column, cells: list[Cell]) -> Iterator[tuple[Cell, Measured]]:
-    own: dict[tuple[str, int], np.ndarray] = {}  # document x the target's shared types x 3
-    shared_types = sorted(set(column.mappings[cells[0].target].values()))
-    for cell in sorted(cells, key=lambda cell: cell.source != cell.target):
-        matching, in_domain = column.matching(cell), cell.source == cell.target
-        strict = matching.strict()
-        counts, classes = strict.sum(axis=1), _types(matching.types, strict, not in_domain)
-        own_counts = counts if in_domain else None
-        if in_domain and cell.fold is None:
-            own[cell.model, cell.seed] = column.matching(cell, shared=True).strict()
-            classes += _types(shared_types, own[cell.model, cell.seed], True)
-        elif not in_domain and (cell.model, cell.seed) in own:
-            same_types = np.isin(shared_types, matching.types)
-            own_counts = own[cell.model, cell.seed][:, same_types].sum(axis=1)
-        scores = _span_scores(matching, counts.sum(axis=0))
-        if (store.path(cell.evaluation) / "subwords.parquet").exists():
-            pieces = matching.subword(column.read(cell, "subwords"))
-            scores["subword_f1"] = float(f1(pieces.sum(axis=(0, 1))))
-        yield cell, Measured(counts, scores, classes, own_counts)
+    own: dict[tuple[str, int], dict[str, np.ndarray]] = {}
+    for cell in cells:
+        matching, learner = column.matching(cell), (cell.model, cell.seed)
+        tallies, facts = _spans(column, cell, matching)
+        shared = _by_type(matching)
+        classes = []
+        if cell.source == cell.target:
+            classes, tallies["own_f1"] = _types(shared, False), tallies["f1"]
+            shared = _by_type(column.matching(cell, shared=True)) if cell.fold is None else {}
+            own[learner] = shared
+        elif learner in own:
+            tallies["own_f1"] = Tally(f1, np.sum([own[learner][name] for name in shared], axis=0))
+        tallies |= {OF_TYPE + name: Tally(f1, counts) for name, counts in shared.items()}
+        yield cell, Measured(tallies, facts, classes + _types(shared, True))
 
 
-def _types(types: list[str], counts: np.ndarray, shared: bool) -> list[Row]:
-    rows = (_class(*one, shared) for one in zip(types, counts.sum(axis=0), strict=True))
+def _by_type(matching: Matching) -> dict[str, np.ndarray]:
+    return dict(zip(matching.types, matching.strict().swapaxes(0, 1), strict=True))
+
+
+def _types(by_type: dict[str, np.ndarray], shared: bool) -> list[Row]:
+    rows = (_class(name, counts.sum(axis=0), shared) for name, counts in by_type.items())
     # A type that the documents never mention has no score, whatever is predicted.
     return [row if row["support"] else row | {"f1": np.nan} for row in rows]
 
 
-def _span_scores(matching: Matching, strict: np.ndarray) -> Row:
-    seen, unseen = (matching.among("seen", value).sum(axis=(0, 1)) for value in (True, False))
-    return {
-        "precision": float(precision(strict)),
-        "recall": float(recall(strict)),
-        "overlap_f1": float(f1(matching.overlap().sum(axis=(0, 1)))),
-        "seen_recall": float(recall(seen)),
-        "unseen_recall": float(recall(unseen)),
+def _spans(column: Column, cell: Cell, matching: Matching) -> tuple[dict[str, Tally], Row]:
+    strict = matching.strict().sum(axis=1)
+    seen, unseen = (matching.among("seen", value).sum(axis=1) for value in (True, False))
+    tallies = {score.__name__: Tally(score, strict) for score in (f1, precision, recall)}
+    tallies |= {"seen_recall": Tally(recall, seen), "unseen_recall": Tally(recall, unseen)}
+    tallies["overlap_f1"] = Tally(f1, matching.overlap().sum(axis=1))
+    if (store.path(cell.evaluation) / "subwords.parquet").exists():
+        pieces = matching.subword(column.read(cell, "subwords"))
+        tallies["subword_f1"] = Tally(f1, pieces.sum(axis=1))
+    return tallies, {
         "mentions": seen.sum() + unseen.sum(),
         "unseen": unseen.sum(),
         "inexpressible": matching.among("expressible", False).sum(),
         "types": ", ".join(matching.types),
-        "one_class": "no entity" if _is_never_predicted(strict) else "",
+        "one_class": "no entity" if _is_never_predicted(strict.sum(axis=0)) else "",
     }

@@ -7,7 +7,7 @@ from itertools import permutations
 import numpy as np
 import pandas as pd
 
-from bioshift.analysis.comparison_words import counted, p_clause
+from bioshift.analysis.comparison_words import counted, listed, p_clause
 from bioshift.analysis.findings import Finding, sentences, versus
 from bioshift.analysis.results import Results
 from bioshift.analysis.significance import ALPHA
@@ -52,17 +52,18 @@ def overestimate(results: Results) -> Finding:
     cells = cells[cells["drop"].notna().groupby([cells.source, cells.target]).transform("all")]
     if cells.empty:
         return why_no_transfer(results)
-    mean, is_tested = cells["drop"].mean(), cells.drop_high.notna().all()
+    mean, is_tested = cells["drop"].mean(), cells.drop_high.notna().any()
     lower = int((cells.drop_high < 0 if is_tested else cells["drop"] < 0).sum())
-    if mean >= 0 or lower <= len(cells) / 2:
+    judged = int(cells.drop_high.count()) if is_tested else len(cells)
+    if mean >= 0 or lower <= judged / 2:
         opening = "Testing on the training corpus does not clearly overestimate here"
     else:
         opening = "Testing on the training corpus overestimates"
-    evidence = "by more than their 95% interval" if is_tested else "(there are no intervals)"
+    evidence = "with a 95% interval wholly below 0" if is_tested else "(there are no intervals)"
     return Finding(
         f"{opening}: a model from another corpus scores {versus(mean)} the target's own.",
         sentences(
-            f"{lower} of {counted(len(cells), 'cell')}, over "
+            f"{lower} of {counted(judged, 'cell')}, over "
             f"{counted(cells.model.nunique(), 'model')}, are lower {evidence}.",
             _task_or_text(cells),
         ),
@@ -70,15 +71,16 @@ def overestimate(results: Results) -> Finding:
 
 
 def _task_or_text(cells: pd.DataFrame) -> str:
-    drops = cells.groupby("relation")["drop"].mean()
+    drops = cells.groupby(["target", "relation"])["drop"].mean().unstack()
     if "other" not in drops:
         return ""
     if "same" not in drops:
         return "No two corpora annotate the same relation, so the task changes with the text."
+    both = drops[["same", "other"]].dropna()
     return (
-        f"Where both corpora annotate the same relation it scores {versus(drops['same'])}; where "
-        f"the relation changes too, {versus(drops['other'])}."
-    )
+        f"On {listed(list(both.index))}, a source with the same relation scores "
+        f"{versus(both['same'].mean())}, and one with another {versus(both['other'].mean())}."
+    ) * (len(both) > 0)
 
 
 def domain_advantage(results: Results, cells: pd.DataFrame) -> tuple[float, float, float]:

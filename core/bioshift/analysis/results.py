@@ -20,9 +20,11 @@ a shared type, not the corpus's own), `precision`, `recall`, `f1` and `support`.
 `dropped` as trained on, and for relations the candidates that are `related` and `unrelated`, the
 baselines `always_unrelated` and `guessing`, relations `annotated` and `left_out`, and `by_concept`.
 
-`overlaps` has, for each `source` and `target` with any, the documents `shared` and `dropped`.
+`overlaps` has, for each `source` and `target` with any, the documents `shared`, their `share` of
+the target, and its test documents `dropped` for that source.
 
-`intervals` has `low`, `high`, `drop_low` and `drop_high` for each `model`, `source` and `target`.
+`intervals` has `low` and `high` for each `model`, `source`, `target` and `score`: a column of
+`cells`, "drop", or "type:" and a shared type.
 `gaps` has `low` and `high` for a `model`'s out-of-domain mean less that of the model that it is set
 `against`, or for the mean itself where that is "".
 
@@ -100,10 +102,11 @@ class Results:
 
     @cached_property
     def means(self) -> pd.DataFrame:
-        """`cells` averaged over seeds (or folds), with `intervals`, and these columns:
+        """`cells` averaged over seeds (or folds), with these columns more:
 
-        `runs` that were averaged and the `sd` of their F1; `kind` ("in", "out" or "pooled"); `drop`
-        from the target's own model, and the paper's `row_drop` from the source's own score.
+        `runs` that were averaged, and the `sd`, `low` and `high` of F1; `kind` ("in", "out" or
+        "pooled"); `drop` from the target's own model, with `drop_low` and `drop_high`; and the
+        paper's `row_drop` from the source's own score.
         """
         cells = self.cells.drop(columns=["seed", "fold"])
         cells["drop"] = cells.f1 - cells.own_f1
@@ -118,9 +121,14 @@ class Results:
         means["kind"] = np.select([is_pool, means.source == means.target], ["pooled", "in"], "out")
         at_home = means[means.kind == "in"].set_index(["model", "source"]).f1.rename("home")
         means["row_drop"] = means.f1 - means.join(at_home, on=["model", "source"]).home
-        if self.intervals.empty:
-            return means.assign(low=np.nan, high=np.nan, drop_low=np.nan, drop_high=np.nan)
-        return means.merge(self.intervals, on=PLACE, how="left")
+        drops = self.interval_of("drop").add_prefix("drop_")
+        return means.join(self.interval_of("f1"), on=PLACE).join(drops, on=PLACE)
+
+    def interval_of(self, score: str) -> pd.DataFrame:
+        """`low` and `high`, by model, source and target, wherever this score has them."""
+        known = self.intervals.reindex(columns=[*PLACE, "score", "low", "high"])
+        chosen = known[known.score == score].astype(dict.fromkeys(PLACE, "str"))
+        return chosen.set_index(PLACE)[["low", "high"]].astype(float)
 
     def comparable(self, kind: str, score: str = "f1") -> pd.DataFrame:
         """(source, target) x model, for the cells of this kind that all of its models have.

@@ -32,6 +32,7 @@ def matrix_figure(matrix: Matrix) -> go.Figure:
     style = _colours(matrix) | {"xgap": 3, "ygap": 3, "texttemplate": "%{text}"}
     style |= {"hoverongaps": False, "hoverinfo": "text", "textfont": {"size": 14}}
     bar = {"title": {"text": label(matrix.name, 34), "side": "right"}, "thickness": 10}
+    bar |= {"outlinewidth": 0}
     traces = [go.Heatmap(z=grid.to_numpy(), text=text, hovertext=hover, colorbar=bar, **style)]
     edges = len(rows) - 0.25 + BASELINE_HEIGHT * np.arange(len(baselines) + 1)
     if len(baselines):
@@ -99,15 +100,19 @@ def _number(matrix: Matrix, value: float) -> str:
     return signed(value) if matrix.scale == "drop" and value else f"{value:.1f}"
 
 
+def _is_origin(matrix: Matrix, cell: Any) -> bool:
+    return matrix.scale == "drop" and cell.kind == "in"
+
+
 def _range(matrix: Matrix, cell: Any) -> str:
-    if np.isnan(cell.low) or (matrix.scale == "drop" and cell.kind == "in"):
+    if np.isnan(cell.low) or _is_origin(matrix, cell):
         return ""
     ends = _number(matrix, cell.low), _number(matrix, cell.high)
     return (" to " if matrix.scale == "drop" else "–").join(ends)
 
 
 def _text(matrix: Matrix, cell: Any, separator: str) -> str:
-    spread = "" if np.isnan(cell.sd) else _small(f" ±{cell.sd:.1f}")
+    spread = "" if np.isnan(cell.sd) or _is_origin(matrix, cell) else _small(f" ±{cell.sd:.1f}")
     marks = RELATION_MARKS.get(cell.relation, "") + ONE_CLASS_MARK * bool(cell.one_class)
     details = [_range(matrix, cell), "" if np.isnan(cell.auc) else f"AUC {cell.auc:.0f}"]
     lines = [

@@ -6,8 +6,10 @@ from functools import lru_cache
 import pandas as pd
 import plotly.graph_objects as go
 
+from bioshift.analysis.matrices import distance_matrix
 from bioshift.analysis.results import Results
 from bioshift.analysis.shift import measured_cells
+from bioshift.figures.matrix import matrix_figure
 from bioshift.figures.theme import (
     ACCENT,
     CONTRAST,
@@ -18,6 +20,7 @@ from bioshift.figures.theme import (
     new_figure,
 )
 
+HEIGHT = 420
 COLOURINGS = {"target": "Corpus", "label": "Label", "outcome": "Error"}
 # In drawing order, so that the common kinds lie underneath.
 KIND_COLOURS = {
@@ -30,7 +33,7 @@ KIND_COLOURS = {
 MOST_LETTERS, LINE_LETTERS = 120, 64  # of a stretch of text in a hover; of a line
 
 
-def distance_figure(results: Results, model: str) -> go.Figure:
+def correlation_figure(results: Results, model: str) -> go.Figure:
     cells = measured_cells(results, model).dropna(subset="f1")
     colours = corpus_colours(results.corpora)
     traces = [
@@ -50,7 +53,8 @@ def distance_figure(results: Results, model: str) -> go.Figure:
             ],
             hoverinfo="text",
         )
-        for source, group in cells.sort_values("kind", ascending=False).groupby("source")
+        for source in results.corpora
+        if len(group := cells[cells.source == source].sort_values("kind", ascending=False))
     ]
     return new_figure(
         *traces,
@@ -58,8 +62,13 @@ def distance_figure(results: Results, model: str) -> go.Figure:
         yaxis={"title": f"{results.measure} (%)"},
         legend={"title": {"text": "Trained on"}},
         showlegend=True,
-        height=420,
+        height=HEIGHT,
     )
+
+
+def distances_figure(results: Results, model: str) -> go.Figure:
+    figure = matrix_figure(distance_matrix(results, model))
+    return figure.update_layout(height=max(HEIGHT, figure.layout.height), xaxis_title="Distance to")
 
 
 def projection_figure(

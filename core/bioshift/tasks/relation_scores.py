@@ -62,17 +62,20 @@ class Annotated:
         )
 
     def counts(self, related: pd.DataFrame) -> np.ndarray:
-        """Hits, false alarms and misses of the pairs that are called `related`.
+        """For each document: hits, false alarms and misses of the pairs called `related`.
 
         Where the corpus relates concepts, a pair of concepts counts once in a document, however
         many of its mention pairs are called related.
         """
-        hits, claimed = int(related.gold.sum()), len(related)
+        claims = related[["document", "gold"]].to_numpy(np.int64)
         if self.by_concept:
             pairs = related[["document", "head", "tail"]].to_numpy().tolist()
-            claims = set().union(*starmap(self._claims, pairs))
-            hits, claimed = sum(key in self._keys[index] for index, key in claims), len(claims)
-        return np.array([hits, claimed - hits, sum(map(len, self._keys.values())) - hits])
+            distinct = set().union(*starmap(self._claims, pairs))
+            rows = [(index, key in self._keys[index]) for index, key in distinct]
+            claims = np.array(rows, np.int64).reshape(-1, 2)
+        places = 2 * np.searchsorted(list(self._keys), claims[:, 0]) + 1 - claims[:, 1]
+        counts = np.bincount(places, minlength=2 * len(self._keys)).reshape(-1, 2)
+        return np.column_stack([counts, list(map(len, self._keys.values())) - counts[:, 0]])
 
     def _claimed(self, index: int, head: int, tail: int) -> set[tuple[int, relations.RelationKey]]:
         keys = relations.concept_pairs(self._documents[index], head, tail)

@@ -13,7 +13,16 @@ from bioshift.ui.show import show_figure
 from bioshift.ui.text import plain
 from bioshift.ui.view import read_only
 
-OTHER_PAGES = {"shift": "Domain shift", "compare": "Compare models"}
+OTHER_PAGES = ("shift", "compare")
+LINKS = {
+    "matrix": "See the matrix",
+    "ranking": "See the ranking",
+    "questions": "See the evidence",
+    "annotated": "See each corpus",
+    "unseen": "See each corpus",
+    "shift": "See the distances and the map",
+    "compare": "See the tests",
+}
 ARROW = ":material/arrow_forward:"
 
 
@@ -28,7 +37,7 @@ def main_figure(results: Results) -> None:
 def link_to_evidence(results: Results, answer: Answer) -> None:
     page = answer.topic if answer.topic in OTHER_PAGES else "transfer"
     view = {"study": results.about.id} | ({} if page == answer.topic else {"view": answer.topic})
-    label = f"See it in {OTHER_PAGES.get(page, 'Transfer')}"
+    label = LINKS[answer.topic]
     st.page_link(
         f"pages/{page}.py", label=label, icon=ARROW, icon_position="right", query_params=view
     )
