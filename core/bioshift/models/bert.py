@@ -90,9 +90,13 @@ class Layer(nn.Module):
         self.attention_dropout = config["attention_probs_dropout_prob"]
 
     def forward(self, x: Tensor, mask: Tensor, read: Tensor | None = None) -> Tensor:
-        keys, values = self._by_head(self.key(x)), self._by_head(self.value(x))
-        x = x if read is None else at_positions(x, read)
-        attended = self._attention(self._by_head(self.query(x)), keys, values, mask)
+        cast = x  # once for the three projections, where autocast would do it for each
+        if torch.is_autocast_enabled(x.device.type):
+            cast = x.to(torch.get_autocast_dtype(x.device.type))
+        keys, values = self._by_head(self.key(cast)), self._by_head(self.value(cast))
+        if read is not None:
+            x = cast = at_positions(x, read)
+        attended = self._attention(self._by_head(self.query(cast)), keys, values, mask)
         mixed = self.mix(attended.transpose(1, 2).flatten(2))
         x = self.attention_norm(x + dropout(mixed, self.dropout, self.training))
         fed = self.narrow(F.gelu(self.widen(x)))
@@ -133,17 +137,40 @@ class Bert(nn.Module):
         self.dropout = config["hidden_dropout_prob"]
         self.vocabulary_size, self.width = self.pieces.pretrained.shape
         self.limit = len(self.positions) - self.first_position
+        self.frozen = 0
 
     def train_only(self, pieces: Tensor) -> None:
         self.pieces.train_only(pieces)
+        self.pieces.requires_grad_(not self.frozen)
+
+    def freeze(self, layers: int) -> None:
+        """Stop training the embeddings and this many of the lowest layers."""
+        self.frozen = layers
+        self.requires_grad_(False)
+        self.layers[layers:].requires_grad_(True)
 
     def forward(self, tokens: Tensor, read: Tensor | None = None) -> list[Tensor]:
         """Each layer's states; the last layer's only at the positions to `read`, if given."""
+        return self._through(self.layers, self._embed(tokens), tokens, read)
+
+    def frozen_states(self, tokens: Tensor) -> Tensor:
+        return self._through(self.layers[: self.frozen], self._embed(tokens), tokens, None)[-1]
+
+    def above_frozen(self, states: Tensor, tokens: Tensor, read: Tensor) -> Tensor:
+        return self._through(self.layers[self.frozen :], states, tokens, read)[-1]
+
+    def _embed(self, tokens: Tensor) -> Tensor:
         places = self.positions[self.first_position : self.first_position + tokens.shape[1]]
         places = places if self.segments is None else places + self.segments[0]
         x = self.norm(self.pieces(tokens.clamp(min=0)) + places)
-        states = [dropout(x, self.dropout, self.training)]
+        return dropout(x, self.dropout, self.training)
+
+    def _through(
+        self, layers: nn.ModuleList, x: Tensor, tokens: Tensor, read: Tensor | None
+    ) -> list[Tensor]:
         mask = torch.where(tokens == PAD, -torch.inf, 0.0)[:, None, None]
-        for layer in self.layers:
-            states.append(layer(states[-1], mask, read if layer is self.layers[-1] else None))
-        return states[1:]
+        states = []
+        for layer in layers:
+            x = layer(x, mask, read if layer is layers[-1] else None)
+            states.append(x)
+        return states

@@ -59,7 +59,12 @@ def load_encoder(folder: Path) -> Bert | OtherFamily:
 
 
 class EncoderNetwork(Network):
-    """Its features add "read", the positions to classify, and "context", a range to average."""
+    """Its features add "read", the positions to classify, and "context", a range to average.
+
+    Under the fast recipe they also add "frozen": each token's row in `frozen_states`.
+    """
+
+    frozen_states: Tensor
 
     def __init__(self, checkpoint: Checkpoint) -> None:
         super().__init__()
@@ -86,6 +91,10 @@ class EncoderNetwork(Network):
         self.encoder.train_only(torch.from_numpy(np.unique(features["tokens"].values)))
 
     def encode(self, batch: Batch, with_context: bool) -> tuple[Tensor, Tensor | None]:
+        if "frozen" in batch:
+            assert isinstance(self.encoder, Bert)
+            lower = self.frozen_states[batch["frozen"].clamp(min=0)].float()
+            return self.encoder.above_frozen(lower, batch["tokens"], batch["read"]), None
         if not with_context:
             return self.encoder(batch["tokens"], batch["read"])[-1], None
         states = self.encoder(batch["tokens"])

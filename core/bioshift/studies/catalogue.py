@@ -105,6 +105,8 @@ ENCODERS = {
     ),
 }
 DEFAULT_VECTORS = "bert-tiny"
+FAST_LAYERS = 4  # an encoder with fewer keeps most of what it learns in its embeddings
+FAST_LR_FACTOR = 3  # fewer layers learn under the fast recipe, so each must move further
 
 
 class Settings(NamedTuple):

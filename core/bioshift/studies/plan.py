@@ -82,6 +82,11 @@ def _untrained(model: str, design: Design, resolve: Resolver) -> Run:
     if architecture == "encoder" and not checkpoint.width:
         raise UserError(f"{name} is a file. Name the folder that holds the encoder.")
     usual = catalogue.default_settings(architecture, design.task, design.protocol, checkpoint.width)
+    if recipe == "fast" and (
+        architecture != "encoder" or checkpoint.layers < catalogue.FAST_LAYERS
+    ):
+        recipe = "standard"  # there is nothing to freeze
+    lr = usual.lr * (catalogue.FAST_LR_FACTOR if recipe == "fast" else 1)
     return Run(
         design.task,
         architecture,
@@ -90,7 +95,7 @@ def _untrained(model: str, design: Design, resolve: Resolver) -> Run:
         recipe=recipe,
         checkpoint=checkpoint,
         epochs=design.epochs or (None if design.kind == "crossval" else usual.epochs),
-        lr=float(design.lr or usual.lr),
+        lr=float(design.lr or lr),
         batch_size=design.batch_size or usual.batch_size,
     )
 

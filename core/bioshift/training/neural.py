@@ -20,7 +20,7 @@ from bioshift.studies import status
 from bioshift.studies.study import Run
 from bioshift.tasks import entities
 from bioshift.tasks.examples import Examples, of_part
-from bioshift.training import inference, loop
+from bioshift.training import fast, inference, loop
 from bioshift.training.device import describe
 
 MOST_EPOCHS = 40
@@ -67,6 +67,8 @@ class Neural(Model):
     ) -> loop.History:
         saved = status.scratch(self.run.id) / f"{stage}.safetensors"
         features, report = self.network.features(examples), partial(self.report, stage)
+        if self.run.recipe == "fast":
+            features = fast.freeze_lower_layers(self.network, features, self.device)
         return loop.train(self.network, features, schedule, self.device, saved, report, dev_score)
 
     def fit(self, examples: Examples) -> None:

@@ -1,0 +1,153 @@
+"""bioshift beside the Hugging Face Trainer, with its defaults and tuned: time, memory and F1.
+
+    python benchmarks/against_trainer.py [tiny] [base] [folds] [--task T] [--compile]
+
+Both sides get the same examples and settings, and are timed as whole commands. The base-size row
+also gives the mean step, beside the time that the encoder's matrix products alone would take.
+"""
+
+import argparse
+import json
+import os
+import sys
+import tempfile
+import time
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import torch
+from measuring import measure
+
+from bioshift.corpora import library
+from bioshift.studies.checkpoints import fetch
+from bioshift.studies.design import Design
+from bioshift.studies.plan import plan
+from bioshift.tasks import entities, examples
+from bioshift.training import device, loop, neural
+
+SCRIPT = Path(__file__).with_name("trainer_script.py")
+USUAL = Design(corpora=("bc5cdr",), score_on="dev", epochs=3, batch_size=16)
+ROWS = {
+    "tiny": replace(USUAL, models=("bert-tiny",)),
+    "base": replace(USUAL, models=("bert",), epochs=1, max_train=30 * 16, max_test=16),
+    "folds": replace(
+        USUAL, kind="crossval", score_on="test", models=("minilm",), max_train=640, max_test=300
+    ),
+}
+WARM_STEPS = 5
+
+
+def as_rows(task, part, types):
+    data = examples.of_part(task, part)[0]
+    if task == "entities":
+        names = np.array(["O", *(f"{place}-{name}" for name in types for place in "BI")])
+        tags = names[entities.to_tags(data.spans, types, len(data.words.codes))].tolist()
+        words = [data.words.vocabulary[code].strip() for code in data.words.codes]
+        places = zip(data.table["first"], data.table["stop"], strict=True)
+        return [{"words": words[a:b], "tags": tags[a:b]} for a, b in places], names.tolist()
+    documents, rows = library.load(part.corpus).documents, []
+    for p in data.table.itertuples():
+        text = documents[p.document].text
+        head = f" @ {p.head_type}: {text[p.head_start : p.head_end]} @ "
+        tail = f" # {p.tail_type}: {text[p.tail_start : p.tail_end]} # "
+        parts = (
+            text[p.start : p.head_start],
+            text[p.head_end : p.tail_start],
+            text[p.tail_end : p.end],
+        )
+        rows.append({"text": parts[0] + head + parts[1] + tail + parts[2], "label": p.gold})
+    return rows, []
+
+
+def trainers_job(study):
+    task, (corpus,) = study.design.task, study.corpora.values()
+    types, folds = sorted(corpus.schema.entity_types), []
+    for cell in (cell for cell in study.cells if not cell.baseline):
+        run = study.runs[cell.run]
+        (train, tags), (test, _) = (as_rows(task, p, types) for p in (*run.sources, cell.part))
+        folds.append({"train": train, "test": test})
+    settings = {"epochs": run.epochs, "lr": run.lr, "batch_size": run.batch_size}
+    return settings | {"model": str(fetch(run.checkpoint)), "tags": tags, "folds": folds}
+
+
+def step_and_floor(run, folder):
+    """Our mean step, and that of the matrix products of a plain encoder on as many pieces."""
+    chosen, ends = device.choose("auto"), []
+    data = examples.pooled(run.task, run.sources)
+    network = neural.Neural(run, sorted(data.types[0] if data.types else []), chosen, print).network
+    features, loop.REPORT_SECONDS = network.features(data), 0
+    schedule = loop.Schedule(1, run.lr, run.batch_size, 0)
+    loop.train(
+        network,
+        features,
+        schedule,
+        chosen,
+        folder / "saved",
+        lambda *_: ends.append(time.perf_counter()),
+    )
+    pieces, width = round(features["tokens"].sizes.mean() * run.batch_size), run.checkpoint.width
+    kind = {
+        "dtype": torch.bfloat16 if device.uses_bf16(chosen) else torch.float32,
+        "device": chosen,
+    }
+    shapes = [(width, width)] * 4 + [(width, 4 * width), (4 * width, width)]
+    products = [
+        (torch.randn(pieces, a, **kind), torch.randn(b, a, **kind), torch.randn(pieces, b, **kind))
+        for a, b in shapes * run.checkpoint.layers
+    ]
+    floors = []
+    for _ in range(4):
+        started = time.perf_counter()
+        for x, weight, gradient in products:
+            last = x @ weight.T, gradient @ weight, gradient.T @ x
+        last[0][0, 0].item()  # waits for a GPU
+        floors.append(time.perf_counter() - started)
+    return np.diff(ends[:-1])[WARM_STEPS:].mean(), min(floors)
+
+
+def compare(name, design, folder, compiles):
+    study = plan(design)
+    (folder / "job.json").write_text(json.dumps(trainers_job(study)))
+    ours = replace(design, recipe="fast") if name == "folds" else design
+    (folder / "study.toml").write_text(ours.to_toml())
+    command = [sys.executable, "-m", "bioshift", "run", folder / "study.toml", "--json"]
+    first, again = measure(*command), measure(*command)
+    f1 = np.mean([cell["f1"] for cell in first.answer["cells"]])
+    step, floor = (
+        step_and_floor(study.runs[study.cells[-1].run], folder) if name == "base" else (0, 0)
+    )
+    label = f"{name}, {design.task}"
+    notes = f"repeated {again.seconds:.1f} s" + (
+        f"; step {step:.3f} s, floor {floor:.3f} s" if step else ""
+    )
+    show(label, "bioshift", first, first, f1, notes)
+    rivals = {"Trainer, tuned": ["--tuned"]} | ({} if name == "folds" else {"Trainer": []})
+    rivals |= {"Trainer, compiled": ["--tuned", "--compile"]} if compiles else {}
+    for rival, options in rivals.items():
+        theirs = measure(sys.executable, SCRIPT, folder / "job.json", *options)
+        their_step = np.mean(theirs.answer["steps"][WARM_STEPS:])
+        notes = f"step {their_step:.3f} s ({their_step / step:.1f}x)" if step else ""
+        show(label, rival, theirs, first, theirs.answer["f1"], notes)
+
+
+def show(label, who, measured, ours, f1, notes):
+    figures = f"{measured.seconds:7.1f} s {measured.seconds / ours.seconds:4.1f}x"
+    print(
+        f"{label:17} {who:18}{figures} {measured.megabytes:6.0f} MB  F1 {100 * f1:4.1f}  {notes}",
+        flush=True,
+    )
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("rows", nargs="*", default=list(ROWS))
+    parser.add_argument("--task", action="append", choices=examples.TASKS)
+    parser.add_argument("--compile", action="store_true", help="also try torch.compile")
+    asked = parser.parse_args()
+    print(device.describe(device.choose("auto")))
+    for name in asked.rows:
+        for task in asked.task or examples.TASKS:
+            with tempfile.TemporaryDirectory() as scratch:
+                os.environ["BIOSHIFT_HOME"] = f"{scratch}/workspace"
+                compare(name, replace(ROWS[name], task=task), Path(scratch), asked.compile)

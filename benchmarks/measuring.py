@@ -1,0 +1,33 @@
+"""Time a command, and watch the memory of all its processes."""
+
+import json
+import tempfile
+import time
+from contextlib import suppress
+from typing import Any, NamedTuple
+
+import psutil
+
+
+class Measured(NamedTuple):
+    seconds: float
+    megabytes: float
+    answer: Any  # the JSON on its last line
+
+
+def measure(*command: object) -> Measured:
+    with tempfile.TemporaryFile() as out, tempfile.TemporaryFile() as errors:
+        started, peak = time.perf_counter(), 0
+        process = psutil.Popen(list(map(str, command)), stdout=out, stderr=errors)
+        while process.poll() is None:
+            with suppress(psutil.Error):
+                family = [process, *process.children(recursive=True)]
+                peak = max(peak, sum(member.memory_info().rss for member in family))
+            time.sleep(0.05)
+        seconds = time.perf_counter() - started
+        out.seek(0)
+        errors.seek(0)
+        if process.returncode:
+            raise SystemExit(f"{command} failed:\n{errors.read().decode()[-2000:]}")
+        last = out.read().splitlines()[-1]
+        return Measured(seconds, peak / 1e6, json.loads(last) if last.startswith(b"{") else None)
