@@ -1,15 +1,15 @@
 import numpy as np
 import pytest
-import torch
-
 import tiny_checkpoints
+import torch
+from marked_text import corpus, document
+
 from bioshift.models.tagger import Tagger
 from bioshift.studies.checkpoints import resolve
 from bioshift.studies.design import Design
 from bioshift.studies.plan import plan
 from bioshift.tasks import examples
 from bioshift.training import batches, fast, loop
-from marked_text import corpus, document
 
 CPU = torch.device("cpu")
 DATA = examples.of_corpus(

@@ -104,7 +104,7 @@ ENCODERS = {
         "RoBERTa", "FacebookAI/roberta-base", "general", f"{BOOKS}, news and web text"
     ),
 }
-DEFAULT_VECTORS = "bert-tiny"
+DEFAULT_VECTORS = "minilm"
 FAST_LAYERS = 4  # an encoder with fewer keeps most of what it learns in its embeddings
 FAST_LR_FACTOR = 3  # fewer layers learn under the fast recipe, so each must move further
 
@@ -118,7 +118,9 @@ class Settings(NamedTuple):
 def default_settings(architecture: str, task: str, protocol: str, width: int) -> Settings:
     """`width` is an encoder's hidden size: narrow encoders need, and bear, larger steps."""
     if architecture != "encoder":
-        return Settings(10 if protocol == "paper" else 6, 1e-3, 32)
+        if protocol == "paper":
+            return Settings(10, 1e-3, 32)
+        return Settings(8, 2e-3, 32) if architecture == "cnn-a" else Settings(6, 1e-3, 32)
     if protocol == "paper":
         return Settings(10, 2e-5, 32) if task == "relations" else Settings(10, 1e-5, 16)
     lr = 5e-4 if width <= 256 else 1.5e-4 if width <= 512 else 4e-5
