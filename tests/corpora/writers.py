@@ -35,8 +35,10 @@ def note(name, title, body, *mentions):
 
 
 NOTES = [
-    note("11", "Café study .", 'Low "dose" aspirin , sadly ; gave acute gastritis .', ("aspirin", "Drug"), ("acute gastritis", "Disease")),
-    note("12", "A second case .", "Ménière disease <never> followed lithium & rest .", ("Ménière disease", "Disease"), ("lithium", "Drug")),
+    note("11", "Café study .", 'Low "dose" aspirin , sadly ; gave acute gastritis .',
+         ("aspirin", "Drug"), ("acute gastritis", "Disease")),
+    note("12", "A second case .", "Ménière disease <never> followed lithium & rest .",
+         ("Ménière disease", "Disease"), ("lithium", "Drug")),
     note("13", "Nothing here .", "She felt well ."),
     note("14", "Warfarin report .", "It was stopped .", ("Warfarin", "Drug")),
 ]  # fmt: skip
@@ -75,7 +77,8 @@ def bioc_xml(notes):
             ]
             out.append("</passage>")
         out += [
-            f'<relation><infon key="type">{r}</infon><node refid="{h}"/><node refid="{t}"/></relation>'
+            f'<relation><infon key="type">{r}</infon>'
+            f'<node refid="{h}"/><node refid="{t}"/></relation>'
             for r, h, t in n.relations
         ]
         out.append("</document>")
@@ -116,7 +119,8 @@ def interaction(notes, drug_dialect=False):
     for n in notes:
         out.append(f'<document id="{n.id}"><sentence text={quoteattr(n.text)}>')
         out += [
-            f'<entity id="e{i}" charOffset="{a}-{b - drug_dialect}" type="{k}" text={quoteattr(q)}/>'
+            f'<entity id="e{i}" charOffset="{a}-{b - drug_dialect}" '
+            f'type="{k}" text={quoteattr(q)}/>'
             for i, a, b, k, q in n.quoted()
         ]
         tag = 'pair ddi="true"' if drug_dialect else "interaction"

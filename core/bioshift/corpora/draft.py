@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from dataclasses import dataclass, field
+from functools import lru_cache
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
@@ -85,6 +86,7 @@ def place(path: PurePosixPath, line: int | None) -> str:
     return f"{path}, line {line}"
 
 
+@lru_cache(maxsize=1 << 16)  # mentions of one concept share one tuple
 def concept_ids(cell: str) -> tuple[str, ...]:
     """The ids of a composite mention are joined by bars, commas, semicolons or plus signs."""
     ids = (part.strip() for part in re.split(r"[|,;+]", cell))

@@ -4,6 +4,7 @@ import bz2
 import gzip
 import io
 import lzma
+import re
 import tarfile
 import zipfile
 import zlib
@@ -48,7 +49,8 @@ class File:
         )
         # Its own ranking reads the Greek letters of valid UTF-8 as Windows-1252.
         match = min(matches, key=lambda match: match.encoding == "cp1252", default=None)
-        return None if match is None or "\0" in str(match) else str(match)
+        is_binary = match is None or str(match).count("\0") > len(self.data) / 20
+        return None if is_binary else str(match)
 
     @property
     def text(self) -> str:
@@ -65,9 +67,9 @@ class File:
 
     def lines(self) -> Iterator[tuple[int, str]]:
         """Numbered lines. Unlike `splitlines`, a form feed or U+2028 in the text ends none."""
-        text = self.text
-        separator = "\n" if "\n" in text else "\r"
-        return enumerate((line.rstrip("\r") for line in text.split(separator)), start=1)
+        pattern = "([^\n]*)\n?" if "\n" in self.text else "([^\r]*)\r?"
+        lines = (line[1].rstrip("\r") for line in re.finditer(pattern, self.text))
+        return enumerate(lines, start=1)
 
 
 def gather(paths: Iterable[Path]) -> list[File]:

@@ -6,11 +6,13 @@ from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from itertools import pairwise, product
+from sys import intern
 
-from bioshift.corpora.draft import Draft, Log, Mark
+from bioshift.corpora.draft import Draft, Log, Mark, concept_ids
 from bioshift.corpora.model import Document, Mention, Relation, Span
 
 Spans = tuple[Span, ...]
+Placed = list[tuple[Mention, str]]  # each mention with its key
 NEARBY = 20  # characters by which a mention may miss its text
 
 # A way of counting: the characters that it treats differently, and how much more each counts.
@@ -23,6 +25,7 @@ LINE_ENDS: tuple[Counting, ...] = (
 UNITS: tuple[Counting, ...] = (
     ("bytes", r"[^\x00-\x7f]", lambda letter: len(letter.encode(errors="replace")) - 1),
     ("an emoji as two characters", r"[\U00010000-\U0010ffff]", lambda _: 1),
+    ("a letter and its accent as one character", r"[\u0300-\u036f]", lambda _: -1),
 )
 SHIFTS = {
     "": (0, 0),
@@ -37,7 +40,7 @@ def checked_document(draft: Draft, log: Log) -> Document:
     by_base = defaultdict(list)
     for mark in draft.marks:
         by_base[mark.base].append(mark)
-    placed: list[tuple[Mention, str]] = []
+    placed: Placed = []
     bases = [*sorted(by_base), len(draft.text)]
     for base, limit in pairwise(bases):
         marks = by_base[base]
@@ -46,14 +49,17 @@ def checked_document(draft: Draft, log: Log) -> Document:
             if spans := _settle(text, mark, counted, log):
                 spans = tuple((start + base, end + base) for start, end in spans)
                 fragments = spans if len(spans) > 1 else ()
-                mention = Mention(spans[0][0], spans[-1][1], mark.type, mark.concepts, fragments)
+                mention = Mention(
+                    spans[0][0], spans[-1][1], intern(mark.type), mark.concepts, fragments
+                )
                 placed.append((mention, mark.key))
+    placed = _with_whole_ids(placed, draft)
     placed.sort(key=lambda pair: pair[0])
     return Document(
         draft.id,
         draft.text,
         [mention for mention, _ in placed],
-        _relations(draft, [key for _, key in placed], log),
+        _relations(draft, placed, log),
         sorted(draft.concept_relations),
         split=draft.split,
         group=draft.group,
@@ -61,10 +67,27 @@ def checked_document(draft: Draft, log: Log) -> Document:
     )
 
 
-def _relations(draft: Draft, keys: list[str], log: Log) -> list[Relation]:
+def _with_whole_ids(placed: Placed, draft: Draft) -> Placed:
+    """A relation may name an id that holds separators, such as the variant p|SUB|R|987|Q."""
+    for whole in sorted({end for relation in draft.concept_relations for end in relation[1:]}):
+        if len(parts := set(concept_ids(whole))) > 1:
+            placed = [
+                (m._replace(concepts=(*m.concepts, whole)), key)
+                if parts <= set(m.concepts) and whole not in m.concepts
+                else (m, key)
+                for m, key in placed
+            ]
+    return placed
+
+
+def _relations(draft: Draft, placed: Placed, log: Log) -> list[Relation]:
     places: dict[str, int | None] = {}
-    for index, key in enumerate(keys):
-        places[key] = None if key in places else index
+    first: dict[str, Mention] = {}
+    for index, (mention, key) in enumerate(placed):
+        if first.setdefault(key, mention) == mention:
+            places.setdefault(key, index)
+        else:
+            places[key] = None
     relations = []
     for link in draft.links:
         head, tail = places.get(link.head), places.get(link.tail)

@@ -96,12 +96,25 @@ def recognise(files: list[File], format_name: str, log: Log) -> dict[str, list[F
             claimed[name], taken = own, set(own)
             rest = [file for file in rest if file not in taken]
     if not claimed:
-        found = f"{files[0].path} is in no format that bioshift knows" if files else "Found no file"
-        raise UserError(f"{found}. It reads: {', '.join(FORMATS)}. Name one with --format.")
+        raise UserError(_unrecognised(rest))
     for file in rest:
         if file.data.strip():
             log.problem(file.path, f"skipped this file, which is not part of {', '.join(claimed)}")
     return claimed
+
+
+def _unrecognised(files: list[File]) -> str:
+    if not files:
+        return "Found no visible file there. Check the path."
+    if not any(file.data.strip() for file in files):
+        return f"{files[0].path} is empty. Check that it was saved or copied in full."
+    kind = "in no format that bioshift knows"
+    if not any(file.head for file in files):
+        kind = "not text in UTF-8, UTF-16 or Windows-1252"
+    return (
+        f"{files[0].path} is {kind}. Give annotations together with their texts, in one of these "
+        f"formats: {', '.join(FORMATS)}. If it is in one, name that with --format."
+    )
 
 
 def _drafts(claimed: dict[str, list[File]], options: Options, log: Log) -> Iterator[Draft]:

@@ -1,5 +1,6 @@
 """Propose a schema from a corpus's annotations, and check one that a user has edited."""
 
+import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
@@ -52,7 +53,7 @@ def related_mentions(document: Document) -> Iterator[tuple[str, Mention, Mention
 def propose(documents: list[Document]) -> Schema:
     """Every type, and the commonest type pairs, up to 95% of the relations."""
     found = mention_types(documents)
-    merged = {old: new for old, new in USUAL_MERGES.items() if old in found}
+    merged = _misspellings(found) | {old: new for old, new in USUAL_MERGES.items() if old in found}
     entity_types = {merged.get(kind, kind) for kind in found}
     schema = Schema.of(entity_types, relation_types(documents), merged_types=merged)
     counts = related_pairs(documents, schema)
@@ -62,6 +63,16 @@ def propose(documents: list[Document]) -> Schema:
             covered, least = covered + count, count
     pairs = [pair for pair, count in counts.items() if count >= least]
     return Schema.of(entity_types, schema.relation_types, pairs, merged_types=merged)
+
+
+def _misspellings(types: Counter[str]) -> dict[str, str]:
+    """`drug` and `Drug.` are typed for a commoner `Drug`."""
+    usual: dict[str, str] = {}
+    spelt = {
+        kind: usual.setdefault(unicodedata.normalize("NFKC", kind).casefold().rstrip("."), kind)
+        for kind, _ in types.most_common()
+    }
+    return {old: new for old, new in spelt.items() if old != new}
 
 
 def merged(schema: Schema, merges: dict[str, str]) -> Schema:

@@ -58,10 +58,13 @@ def records() -> list[Record]:
 
 
 def save_documents(documents: list[Document]) -> str:
-    content = "".join(json.dumps(_row(document)) + "\n" for document in documents).encode()
-    digest = hashlib.sha256(content).hexdigest()[:20]
-    with workspace.staged(_folder("documents") / digest) as draft:
-        draft.write_bytes(content)
+    lines = [f"{json.dumps(_row(document))}\n".encode() for document in documents]
+    content = hashlib.sha256()
+    for line in lines:
+        content.update(line)
+    digest = content.hexdigest()[:20]
+    with workspace.staged(_folder("documents") / digest) as draft, draft.open("wb") as file:
+        file.writelines(lines)
     return digest
 
 

@@ -12,16 +12,16 @@ from bioshift.errors import UserError
 ROLES = {
     "id": ("Document id", "(doc|document|note|tweet|post|text|report|article)id pmid id doc "
            "document file filename (sentence|sent)id"),
-    "text": ("Text", "text (doc|document|note|tweet|post|full|sentence|report)text sentence tweet "
-             "note example abstract post body content context document passage report review"),
+    "text": ("Text", "text (doc|document|note|tweet|post|full|sentence|report)text sentence "
+             "tweet note example abstract post body content context document passage review"),
     "start": ("Mention start", "(mention|entity|span|char|offset)?(start|begin)"
               "(offset|char|index|idx|pos|position)? from offset"),
     "end": ("Mention end", "(mention|entity|span|char|offset)?(end|stop)"
             "(offset|char|index|idx|pos|position)? to"),
     "mention": ("Mention text", "(mention|entity|span|covered)text mention span extraction term "
                 "phrase surface entity text"),
-    "label": ("Mention type", "(entity|mention|span)(type|label) label type category class tag kind "
-              "entity"),
+    "label": ("Mention type", "(entity|mention|span)(type|label) label type category class tag "
+              "kind entity"),
     "concept": ("Concept id", "conceptid cui mesh meshid"),
     "spans": ("List of spans", "spans entities labels annotations"),
     **{
@@ -73,11 +73,12 @@ def map_columns(sheet: Sheet, chosen: Mapping) -> Mapping:
     sample = {
         name: [cells[index] for _, cells in sheet.rows[:SAMPLE]]
         for index, name in enumerate(sheet.header)
-        if name not in mapping.values()
     }
+    free = {name: cells for name, cells in sample.items() if name not in mapping.values()}
     headless = all(name.startswith("column ") for name in sheet.header)
-    guessed = _by_content(sample) if headless else _by_name(sample, set(mapping))
-    return {role: name for role, name in guessed.items() if chosen.get(role) != ""} | mapping
+    guessed = _by_content(sample) if headless else _by_name(free, set(mapping))
+    kept = {role: name for role, name in guessed.items() if name in free and chosen.get(role) != ""}
+    return kept | mapping
 
 
 def resolve(sheet: Sheet, name: str) -> str | None:

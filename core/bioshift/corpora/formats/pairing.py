@@ -18,13 +18,16 @@ def texts_with_annotations(
     named = defaultdict(list)
     for text in texts:
         named[stem(text)].append(text)
+    beside = {(text.path.parent, stem(text)): text for text in texts}
     own = defaultdict(list)
     for file in annotations:
-        if candidates := named.get(stem(file)):
+        if sibling := beside.get((file.path.parent, stem(file))):
+            own[sibling].append(file)
+        elif candidates := named.get(stem(file)):
             own[max(candidates, key=lambda text: _nearness(text, file))].append(file)
         else:
             lines = sum(bool(line.strip()) for _, line in file.lines())
-            log.problem(file.path, f"left out its {lines} lines, since no text file has its name")
+            log.problem(file.path, f"left out, since no text file has its name (lines: {lines})")
     for text in texts:
         if text in own:
             yield text, own[text]
@@ -32,6 +35,5 @@ def texts_with_annotations(
             log.problem(text.path, "left out this text, since no annotation file has its name")
 
 
-def _nearness(text: File, annotations: File) -> tuple[bool, int]:
-    first, second = text.path.parent, annotations.path.parent
-    return first == second, len(set(first.parts) & set(second.parts))
+def _nearness(text: File, annotations: File) -> int:
+    return len(set(text.path.parent.parts) & set(annotations.path.parent.parts))

@@ -17,7 +17,7 @@ TITLE = re.compile(r"(?:^|\r)[^\t\r\n]{1,200}\|[tT]\|", re.MULTILINE)
 class Block:
     id: str
     passages: list[str]
-    rows: list[tuple[int, list[str]]] = field(default_factory=list)
+    rows: list[tuple[int, str]] = field(default_factory=list)
 
 
 def claim(files: list[File]) -> list[File]:
@@ -45,9 +45,8 @@ def _blocks(file: File, log: Log) -> list[Block]:
                 blocks.append(latest[name])
             latest[name].passages.append(match[3].rstrip("\t"))  # a spreadsheet pads with tabs
         elif line.strip():
-            cells = line.rstrip().split("\t")
-            if block := latest.get(cells[0].strip()):
-                block.rows.append((number, cells))
+            if block := latest.get(line.partition("\t")[0].strip()):
+                block.rows.append((number, line))
             else:
                 log.problem(place(file.path, number), "skipped a line that belongs to no document")
     return blocks
@@ -60,8 +59,9 @@ def _draft(name: str, blocks: list[Block], file: File, log: Log) -> Draft:
         text = " ".join(block.passages) if any(block.passages[1:]) else block.passages[0]
         if len(text) > len(block.passages[0]):
             draft.breaks.append(base + len(block.passages[0]))
-        for number, cells in block.rows:
-            _annotate(draft, cells, base, place(file.path, number), log)
+        for number, line in block.rows:
+            _annotate(draft, line.split("\t"), base, place(file.path, number), log)
+        block.rows.clear()  # or a large file would be in memory twice
         texts.append(text)
         base += len(text) + 1
     draft.text = "\n".join(texts)

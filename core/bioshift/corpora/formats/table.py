@@ -67,7 +67,8 @@ def read(files: list[File], log: Log, chosen: Mapping | None = None) -> Iterator
             where = place(file.path / sheet.name, line)
             row = dict(zip(sheet.header, cells, strict=True))
             values = {role: row.get(name, name[1:]) for role, name in mapping.items()}
-            name, text = values.get("id", "").strip(), values.get("text", "")
+            name = re.sub(r"^(\d+)[.,]0$", r"\1", values.get("id", "").strip())
+            text = values.get("text", "")
             if text.strip():
                 identity = (name or text, split_named(values.get("split", "")))
                 if identity not in own:
@@ -84,7 +85,8 @@ def read(files: list[File], log: Log, chosen: Mapping | None = None) -> Iterator
             if current:
                 _annotate(current, values, where, log)
             else:
-                log.problem(where, f"skipped a row, since no text has the id {name[:40]!r}")
+                cause = f"no text has the id {name[:40]!r}" if name else "it has no text"
+                log.problem(where, f"skipped a row, since {cause}")
         drafts += [growing.draft for growing in own.values()]
     yield from drafts
 
