@@ -10,7 +10,7 @@ from bioshift.ui.try_answer import show_answer
 from bioshift.ui.try_process import SHARED
 from bioshift.ui.view import choice, read_only
 
-heading, picker = st.columns([2, 3], vertical_alignment="bottom")
+heading, picker = st.columns([2, 3], gap="medium", vertical_alignment="bottom")
 heading.title("Try it")
 models = stored_models.available()
 if not models:

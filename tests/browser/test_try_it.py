@@ -64,7 +64,7 @@ def test_mentions_and_relations_in_pasted_text_which_is_kept_nowhere(server, vis
 def test_an_example_comes_marked_and_goes_when_corpus_text_is_hidden(server, visit):
     tab = visit(server, "try_it").click("Show an example")
     first = marks(tab)
-    assert "From sample-notes" in tab.text() and "The model relates" in tab.text()
+    assert "test split of sample-notes" in tab.text() and "The model relates" in tab.text()
     assert marks(tab.click("Another example")) not in (first, [])
     tab.click("Hide corpus text")
     assert not marks(tab) and not tab.main.get_by_label("Text", exact=True).input_value()

@@ -104,7 +104,7 @@ def test_written_documents_are_read_back_and_their_types_can_be_translated(tmp_p
     with pytest.raises(UserError, match="--type Dx=Chemical"):
         bioshift(f"predict {rels} own.jsonl -o again.jsonl")
     partly = bioshift(f"predict {rels} own.jsonl --type rx=chemical -o again.jsonl")
-    assert partly["pairs"] == 0 and "type Dx" in partly["problems"][0]
+    assert partly["pairs"] == 0 and "unpaired: Dx (1)" in partly["problems"][0]
     bioshift(f"predict {rels} own.jsonl --type rx=chemical --type Dx=Disease -o again.jsonl")
     assert json.loads((tmp_path / "again.jsonl").read_text()) == json.loads(renamed)
 
@@ -147,6 +147,7 @@ def test_texts_from_python():
         ("ents note.txt -o note.txt", r"\.csv for a table"),
         ("ents texts.csv -o texts.csv", "among the files to read"),
         ("ents paper.pdf -o o.csv", "neither plain text nor a corpus"),
+        ("ents note.txt --calibrate -o o.csv", "not of the transfer recipe"),
         ("ents missing.txt -o o.csv", "no file or folder"),
     ],
 )
@@ -157,6 +158,17 @@ def test_mistakes_are_explained_and_lose_nothing(line, message, tmp_path):
     with pytest.raises(UserError, match=message):
         bioshift(f"predict {line}")
     assert before == {file: file.read_bytes() for file in tmp_path.iterdir()}
+
+
+def test_the_transfer_recipe_is_calibrated_only_on_request(home, tmp_path):
+    line = f"transfer --model {home.parent / 'tiny'} --epochs 3 --lr 1e-2 --corpus sample-abstracts"
+    model = choose(bioshift(f"{line} --recipe transfer")["study"])
+    exporting.export(library.load(library.info("sample-posts").id), tmp_path / "posts.jsonl")
+    before, fitted, after = (
+        predict(model, files=["posts.jsonl"], calibrate=asked).table.score.tolist()
+        for asked in (False, True, False)
+    )
+    assert before == after != fitted and len(fitted) == len(before)
 
 
 def test_folds_are_not_offered():

@@ -46,6 +46,9 @@ def predict(
     types: Annotated[
         list[str] | None, Option("--type", help="GIVEN=OWN, as in Med=Chemical.", **MENTIONS)
     ] = None,
+    calibrate: Annotated[
+        bool, Option("--calibrate", help="For the transfer recipe: first fit it to these files.")
+    ] = False,
     format_name: Format = "",
     columns: Columns = None,
     device: Device = "auto",
@@ -72,6 +75,7 @@ def predict(
         types=assignments("--type", types),
         options=Options(format_name, assignments("--column", columns)),
         machine=Machine(device, threads),
+        calibrate=calibrate,
     )
     _write(found, output)
     counts = {"documents": len(found.documents), "mentions": len(found.mentions)}

@@ -75,7 +75,7 @@ def _pair_table(pairs: list[Row]) -> None:
         "second mention": found.tail_text,
         "verdict": found.predicted.map({0: "not related", 1: "related"}),
         "score": found.score,
-        "starts": found.head_start.astype(str) + ", " + found.tail_start.astype(str),
+        "start offsets": found.head_start.astype(str) + ", " + found.tail_start.astype(str),
     }
     _scored_table(pd.DataFrame(table), "pairs", "The model's probability that the two are related.")
 

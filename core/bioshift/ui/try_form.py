@@ -13,7 +13,7 @@ from bioshift.ui.view import choice, text_hidden
 LONGEST_TEXT = 20_000  # characters
 TYPES_IN_VIEW = 4
 BY_HAND = "typed"
-TEXT, EXAMPLE, EXAMPLES_SEEN, PHRASES = "try:text", "try:example", "try:examples", "try:phrases:"
+TEXT, EXAMPLE, PHRASES = "try:text", "try:example", "try:phrases:"
 
 
 def labels(models: dict[str, StoredModel]) -> dict[str, str]:
@@ -27,9 +27,8 @@ def labels(models: dict[str, StoredModel]) -> dict[str, str]:
 
 def text_field(model: StoredModel) -> str:
     shown = st.session_state.get(EXAMPLE)
-    if shown and text_hidden():  # even an edited example is corpus text
+    if shown and text_hidden() and shown.is_behind(st.session_state.get(TEXT, "")):
         _fill("", {})
-        shown = st.session_state[EXAMPLE] = None
     text = st.text_area(
         "Text",
         height=190,
@@ -48,7 +47,7 @@ def text_field(model: StoredModel) -> str:
         )
     is_example = shown and shown.text.split() == text.split()
     st.caption(
-        plain(f"From {shown.origin}, which is not among the training documents.")
+        plain(f"From {shown.origin}.")
         if shown and is_example
         else "The text stays on this machine, and is not stored."
     )
@@ -56,8 +55,7 @@ def text_field(model: StoredModel) -> str:
 
 
 def _next_example(model: StoredModel) -> None:
-    number = st.session_state[EXAMPLES_SEEN] = st.session_state.get(EXAMPLES_SEEN, -1) + 1
-    if example := try_marking.example(model, number):
+    if example := try_marking.example_after(st.session_state.get(EXAMPLE), model):
         st.session_state[EXAMPLE] = example
         _fill(example.text, example.typed)
     else:

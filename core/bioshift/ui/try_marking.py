@@ -49,20 +49,28 @@ class Example(NamedTuple):
     typed: dict[str, str]  # what a user would type to mark its annotated mentions
     origin: str
 
+    def is_behind(self, text: str) -> bool:
+        """Whether the text is this example, perhaps edited."""
+        words = set(self.text.split())
+        return len(words.intersection(text.split())) > len(words) / 3
 
-def example(model: StoredModel, number: int) -> Example | None:
+
+def example_after(last: Example | None, model: StoredModel) -> Example | None:
     """A sentence that the model has not trained on, if its corpus has a suitable one."""
     corpus = model.corpora[0]
     documents = library.load(corpus.id).documents
     unseen = [document for document in documents if document.split == model.study.design.score_on]
     for choosy in (True, False):
         found = (
-            Example(text, typed, f"{corpus.name}, document {document.id}")
+            Example(
+                text, typed, f"the {document.split} split of {corpus.name}, document {document.id}"
+            )
             for document in unseen
             for text, typed in islice(_sentences(document, corpus.schema, model, choosy), 1)
         )
         if examples := list(islice(found, EXAMPLES)):
-            return examples[number % len(examples)]
+            following = (n + 1 for n, one in enumerate(examples) if last and one.text == last.text)
+            return examples[max(following, default=0) % len(examples)]
     return None
 
 

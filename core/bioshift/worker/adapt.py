@@ -20,7 +20,6 @@ from bioshift.studies.launch import Machine
 from bioshift.tasks import entities
 from bioshift.tasks.examples import Examples
 from bioshift.tasks.words import Words
-from bioshift.worker.execute import explain
 
 METHOD = 1  # raise it when the same settings would give another encoder
 Report = Callable[[float, list[float]], None]  # the fraction done, and each finished epoch's loss
@@ -94,8 +93,10 @@ def adapt(
             try:
                 _make(folder, about, checkpoint, documents, keys, settings, machine, report)
             except (OSError, MemoryError, RuntimeError) as error:
-                remedy = explain(error).replace(" the study", "").replace("resume", "repeat this")
-                raise UserError(remedy) from error
+                raise UserError(
+                    f"Adapting stopped: {error!r}. If the disk or memory is full, free some; "
+                    "the same command goes on from the last finished epoch."
+                ) from error
             shutil.rmtree(status.scratch(adapted_id), ignore_errors=True)
     adapted.give_name(name, adapted_id)
     record = workspace.read_json(folder / adapted.ABOUT)

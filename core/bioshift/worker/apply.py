@@ -1,9 +1,9 @@
 """Use a stored model on new text. Nothing is imported, and nothing is written to the workspace."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import lru_cache, partial
 from pathlib import Path
 
 import numpy as np
@@ -14,6 +14,7 @@ from bioshift.corpora.reading import Options
 from bioshift.corpora.sentences import enclosing
 from bioshift.corpora.texts import of_strings, read_texts
 from bioshift.errors import UserError
+from bioshift.models.base import Prediction
 from bioshift.studies.launch import Machine
 from bioshift.studies.stored_models import StoredModel
 from bioshift.studies.study import Run
@@ -23,6 +24,7 @@ from bioshift.worker import evaluate, trained
 
 MENTION = ["start", "end", "type", "text"]
 ROLES = ("head", "tail")
+Runner = Callable[[examples.Examples], tuple[pd.DataFrame, Prediction]]
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,11 +50,13 @@ def predict(
     types: Mapping[str, str] | None = None,
     options: Options | None = None,
     machine: Machine | None = None,
+    calibrate: bool = False,
 ) -> Found:
     """Reads `files`, or else `texts`, which are numbered from 1 unless they come by id.
 
     A relation model pairs the files' own mentions, or those that the model `entities` finds.
     `types` says which of its types a mention's type stands for, where their names do not.
+    With `calibrate`, a model of the transfer recipe first fits itself to these documents.
     """
     if files:
         paths = [files] if isinstance(files, str | Path) else files
@@ -61,7 +65,7 @@ def predict(
         texts = [texts] if isinstance(texts, str) else texts
         named = texts if isinstance(texts, Mapping) else {str(n): t for n, t in enumerate(texts, 1)}
         reading = of_strings(named)
-    found = apply(model, reading.documents, entities, types, machine)
+    found = apply(model, reading.documents, entities, types, machine, calibrate)
     return replace(found, notes=(*reading.log.listed_problems(), *found.notes))
 
 
@@ -71,37 +75,49 @@ def apply(
     entities: StoredModel | None = None,
     types: Mapping[str, str] | None = None,
     machine: Machine | None = None,
+    calibrate: bool = False,
     most_pairs: int | None = None,
 ) -> Found:
     machine = machine or Machine()
+    run_model = partial(_run, model, machine, calibrate)
     if model.run.task == "entities":
         if entities or types:
             raise UserError(f"{model.label} finds mentions itself. Drop --entities and --type.")
-        return Found(documents, _find_mentions(model, documents, machine))
+        return Found(documents, _find_mentions(model, documents, run_model))
     if entities and entities.run.task != "entities":
         raise UserError(
             f"{entities.label} is a relation model. Find mentions with an entity model."
         )
-    mentions = _find_mentions(entities, documents, machine) if entities else _given(documents)
-    if not entities and mentions.empty:
+    if entities:
+        mentions = _find_mentions(entities, documents, partial(_run, entities, machine, False))
+    elif (mentions := _given(documents)).empty:
         raise UserError(
             "A relation model needs mentions, and this text marks none. "
             "Name a study whose entity model finds them, with --entities STUDY."
         )
     readings = _readings(model, set(mentions["type"]), entities, types or {})
     unused = Counter(name for name in mentions["type"] if not readings[name])
-    notes = [
-        f"{model.label} pairs no mention of the type {name}, so {count:,} were left out. "
-        f"Its types are {', '.join(model.paired_types)}."
-        for name, count in unused.most_common()
-    ]
-    pairs = _score_pairs(model, documents, mentions, readings, machine, most_pairs)
-    return Found(documents, mentions, pairs, tuple(notes))
+    tally = ", ".join(f"{name} ({count:,})" for name, count in unused.most_common())
+    note = f"The model pairs only {', '.join(model.paired_types)}. Left unpaired: {tally}."
+    pairs = _score_pairs(model, documents, mentions, readings, run_model, most_pairs)
+    return Found(documents, mentions, pairs, (note,) if unused else ())
 
 
 @lru_cache(maxsize=3)
 def _loaded(run: Run, machine: Machine) -> trained.Trained:
     return trained.load(run, machine)
+
+
+def _run(
+    model: StoredModel, machine: Machine, calibrate: bool, data: examples.Examples
+) -> tuple[pd.DataFrame, Prediction]:
+    loaded = _loaded(model.run, machine)
+    if calibrate:
+        if not hasattr(loaded.model, "adapted"):
+            raise UserError(f"{model.label} is not of the transfer recipe. Drop --calibrate.")
+        if len(data):
+            loaded = loaded._replace(model=loaded.model.adapted(data))
+    return evaluate.predict(model.run.task, loaded, data)
 
 
 def _examples(model: StoredModel, documents: list[Document], schema: Schema) -> examples.Examples:
@@ -120,14 +136,13 @@ def _given(documents: list[Document]) -> pd.DataFrame:
     return _mention_table([(d, *mention, np.nan) for d, own in distinct for mention in own])
 
 
-def _find_mentions(model: StoredModel, documents: list[Document], machine: Machine) -> pd.DataFrame:
+def _find_mentions(model: StoredModel, documents: list[Document], run: Runner) -> pd.DataFrame:
     """A mention's score is the lowest probability of any of its words' tags."""
     bare = [Document(d.id, d.text, sentences=d.sentences) for d in documents]
-    loaded = _loaded(model.run, machine)
     if not any(document.sentences for document in bare):
         return _mention_table([])
     data = _examples(model, bare, model.schema)
-    spans, output = evaluate.predict("entities", loaded, data)
+    spans, output = run(data)
     sureness = np.full(len(data.words.codes), np.nan)
     if output.sureness is not None:
         sureness[ranges(data.table["first"], data.table["stop"])] = output.sureness
@@ -163,7 +178,7 @@ def _score_pairs(
     documents: list[Document],
     mentions: pd.DataFrame,
     readings: dict[str, list[str]],
-    machine: Machine,
+    run: Runner,
     most_pairs: int | None,
 ) -> pd.DataFrame:
     """The pairs are made as in training. The model reads its own names for their types."""
@@ -187,8 +202,7 @@ def _score_pairs(
     given = data.table
     read = [as_read[pair] for pair in zip(given.head_type, given.tail_type, strict=True)]
     table = given.assign(head_type=[a for a, _ in read], tail_type=[b for _, b in read])
-    loaded = _loaded(model.run, machine)
-    scored, _ = evaluate.predict("relations", loaded, replace(data, table=table))
+    scored, _ = run(replace(data, table=table))
     owners = [documents[index] for index in given.document]
     columns: dict[str, object] = {"document": pd.array([d.id for d in owners], "str")}
     for role in ROLES:

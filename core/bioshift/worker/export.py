@@ -24,8 +24,15 @@ def export(stored: StoredModel, folder: Path) -> list[str]:
     from bioshift.models import saving
     from bioshift.models.bert import Bert
     from bioshift.models.tagger import Tagger
+    from bioshift.training.neural import Neural
 
-    tagger = getattr(trained.load(run, Machine("cpu")).model, "network", None)
+    model = trained.load(run, Machine("cpu")).model
+    if type(model) is not Neural:
+        raise UserError(
+            f"The {run.recipe} recipe adds steps that a pipeline cannot run. "
+            "Export a model of the standard recipe, or use this one with `bioshift predict`."
+        )
+    tagger = model.network
     if not isinstance(tagger, Tagger) or not isinstance(tagger.encoder, Bert):
         raise refusal
     prefixes = "I" if tagger.by_piece else "BI"

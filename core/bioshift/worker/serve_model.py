@@ -10,10 +10,10 @@ from typing import Any
 
 from bioshift.corpora.model import Mention
 from bioshift.corpora.texts import of_strings
+from bioshift.errors import UserError
 from bioshift.studies import stored_models
 from bioshift.studies.launch import Machine
 from bioshift.worker.apply import apply
-from bioshift.worker.execute import explain
 
 MOST_PAIRS = 2000
 MACHINE = Machine("cpu")  # a few sentences need no GPU, and a study may be using its memory
@@ -36,8 +36,10 @@ def main() -> None:
     for line in sys.stdin:
         try:
             reply = answer(json.loads(line))
+        except UserError as error:
+            reply = {"error": str(error)}
         except Exception as error:
-            reply = {"error": explain(error)}
+            reply = {"error": f"The model failed: {error!r}. If that recurs, please report it."}
         print(json.dumps(reply), file=replies, flush=True)
 
 
