@@ -1,6 +1,7 @@
 """Apply a trained model to one target, and store what `studies.store` describes."""
 
 import time
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -31,9 +32,22 @@ def predict(
     return entities.to_spans(output.values, trained.record["types"], data.table, data.words), output
 
 
+def adapted(run: Run, trained: Trained, target: Part) -> tuple[Trained, int]:
+    """The model for this target, and how many unlabelled examples of its training part it read."""
+    if run.recipe != "transfer" or any(part.corpus == target.corpus for part in run.sources):
+        return trained, 0
+    from bioshift.training.transfer import Transfer, unlabelled
+
+    text = unlabelled(run.task, replace(target, splits=("train",)))
+    if not len(text) or not isinstance(trained.model, Transfer):
+        return trained, 0
+    return trained._replace(model=trained.model.adapted(text)), len(text)
+
+
 def evaluate(run: Run, trained: Trained, target: Part, evaluation_id: str) -> None:
     started = time.monotonic()
     data, documents = of_part(run.task, target)
+    trained, unlabelled_examples = adapted(run, trained, target)
     predictions, output = predict(run.task, trained, data, with_vectors=not run.is_fold)
     with store.writing(evaluation_id) as (folder, record):
         predictions.to_parquet(folder / "predictions.parquet")
@@ -46,6 +60,7 @@ def evaluate(run: Run, trained: Trained, target: Part, evaluation_id: str) -> No
             _save_vectors(folder / "vectors.safetensors", data, output.vectors)
         seconds = time.monotonic() - started
         record.update(seconds=seconds, examples=len(data), documents=documents.tolist())
+        record.update(unlabelled_examples=unlabelled_examples)
 
 
 def _subwords(data: Examples, output: Prediction, types: list[str]) -> pd.DataFrame:

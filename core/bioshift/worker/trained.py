@@ -40,7 +40,12 @@ def _untrained(run: Run, types: Sequence[str], machine: Machine, report: Report)
         return Linear(reads_words=run.architecture == "linear")
     from bioshift.training import device, neural
 
-    return neural.Neural(run, types, device.choose(machine.device, machine.threads), report)
+    kind = neural.Neural
+    if run.recipe == "transfer" and run.task == "relations":
+        from bioshift.training.transfer_relations import RelationTransfer
+
+        kind = RelationTransfer
+    return kind(run, types, device.choose(machine.device, machine.threads), report)
 
 
 def train(run: Run, machine: Machine, report: Report) -> Trained:

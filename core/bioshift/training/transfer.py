@@ -1,0 +1,43 @@
+"""What the transfer recipes of both tasks share: a network that can meet a target's text."""
+
+from dataclasses import replace
+from typing import Self
+
+from bioshift.studies import store
+from bioshift.tasks.examples import Examples, concatenate, of_part
+from bioshift.tasks.parts import Part
+from bioshift.training import loop
+from bioshift.training.neural import Neural
+
+MOST_UNLABELLED = 6000  # examples, rounded up to whole documents
+
+
+def unlabelled(task: str, part: Part) -> Examples:
+    """Whole documents of the part. Neither their labels nor any choice made by them remains."""
+    part = replace(
+        part, all_related=False, max_examples=MOST_UNLABELLED, whole_documents=True, seed=0
+    )
+    examples, _ = of_part(task, part)
+    if task == "relations":
+        return replace(examples, table=examples.table.assign(gold=0))
+    return replace(examples, spans=examples.spans[:0], types=())
+
+
+class Transfer(Neural):
+    def study(self, examples: Examples, text: Examples) -> None:
+        """Note what the source is like, from the training examples and its unlabelled text."""
+        raise NotImplementedError
+
+    def adapted(self, text: Examples) -> Self:
+        """A model for the corpus of this unlabelled text. The original is left as it is."""
+        raise NotImplementedError
+
+    def fit(self, examples: Examples) -> None:
+        """The network is the standard recipe's, so one that is stored is not trained again."""
+        standard = replace(self.run, recipe="standard")
+        if not self.run.is_fold and (record := store.verified(standard.id)):
+            Neural.load(self, store.path(standard.id))
+            self.history = loop.History(record["losses"], record["dev_scores"])
+        else:
+            super().fit(examples)
+        self.study(examples, concatenate([unlabelled(self.run.task, p) for p in self.run.sources]))
