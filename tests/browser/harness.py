@@ -13,14 +13,15 @@ from urllib.parse import urlencode, urlsplit
 from playwright.sync_api import expect, sync_playwright
 
 TIMEOUT_MS = 60_000
-IS_SETTLED = """() => {
+QUIET_MS = 300  # a page has settled when it has been idle for this long
+IS_SETTLED = """quiet => {
   const busy = location.pathname === '/'
     || !document.querySelector('.stApp[data-test-script-state="notRunning"] .stMain .stElementContainer')
     || document.querySelector('[data-stale="true"], [data-testid="stSkeleton"]')
     || [...document.querySelectorAll('.stPlotlyChart')].some(
       chart => chart.checkVisibility() && !chart.querySelector('.main-svg'));
   if (busy) window.quietSince = performance.now();
-  return performance.now() - window.quietSince > 300;
+  return performance.now() - window.quietSince > quiet;
 }"""  # noqa: E501
 
 
@@ -86,7 +87,7 @@ class Tab:
 
     def settle(self):
         self.page.evaluate("window.quietSince = performance.now()")
-        self.page.wait_for_function(IS_SETTLED, polling=50)
+        self.page.wait_for_function(IS_SETTLED, arg=QUIET_MS, polling=50)
         assert self.page.get_by_test_id("stException").all_inner_texts() == []
         assert self.page.get_by_role("dialog").filter(has_text="Page not found").count() == 0
         assert self.problems == []
