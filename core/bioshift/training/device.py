@@ -1,5 +1,6 @@
 """Which processor computes, and at what precision."""
 
+import os
 import platform
 from contextlib import AbstractContextManager, nullcontext
 from typing import Any
@@ -7,6 +8,9 @@ from typing import Any
 import torch
 
 from bioshift.errors import UserError
+
+# oneDNN keeps a kernel of 0.7 MB for each shape of bf16 product, and by default 1,024 of them.
+os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "320")
 
 
 def choose(name: str, threads: int | None = None) -> torch.device:
