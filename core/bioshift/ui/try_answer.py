@@ -22,7 +22,8 @@ def show_answer(text: str, reply: dict[str, Any], types: list[str], pairs_wanted
         _say_mentions(mentions, types)
     else:
         _say_relations(pairs, pairs_wanted)
-    order = list(dict.fromkeys([*types, *(mention["type"] for mention in mentions)]))
+    fixed = types if len(types) <= len(PALETTE) else []  # else two in view could share a colour
+    order = list(dict.fromkeys([*fixed, *(mention["type"] for mention in mentions)]))
     highlights = [
         Highlight(m["start"], m["end"], _label(m), PALETTE[order.index(m["type"]) % len(PALETTE)])
         for m in mentions
