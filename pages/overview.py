@@ -16,6 +16,7 @@ if answers:
     show.main_figure(results)
     show.link_to_evidence(results, answers[0])
     show.cards(results, answers[1:])
+    show.fold_details(results)
 show_warnings(results)
 st.caption(plain(overview.scope(results)))
 show_notes(results)

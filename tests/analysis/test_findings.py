@@ -112,7 +112,7 @@ def test_cells_are_marked_as_the_same_relation_or_another():
     results = made_up(np.full((4, 4), 0.6), meanings=["causes", "Causes", "treats", ""])
     cells = matrices.score_matrix(results, "m").cells
     assert cells.relation.tolist()[:4] == ["", "same", "other", ""]
-    assert "not clearly overestimate" in questions.overestimate(results).sentence
+    assert "not consistently overestimate" in questions.overestimate(results).sentence
 
 
 def test_models_are_ranked_on_the_same_cells_and_a_tie_gets_no_winner():

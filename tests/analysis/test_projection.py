@@ -67,3 +67,11 @@ def test_a_failure_in_the_other_process_is_reported():
             time.sleep(0.05)
     with pytest.raises(UserError, match="no context vectors"):
         projection.plan(study, "types-distance", "a", "tsne")
+
+
+def test_a_points_text_stays_text():
+    kinds = {"target": "<i>", "label": "related", "outcome": "missed", "x": 0, "y": 0}
+    table = pd.DataFrame([kinds | {"text": ("<a href='x'> ", "$1$", " %{y}")}])
+    (hover,) = projection_figure(table, ["<i>"]).data[0].hovertext
+    assert hover.endswith("&lt;a href='x'&gt; <b>&#36;1&#36;</b> &#37;{y}")
+    assert "<i>" not in hover

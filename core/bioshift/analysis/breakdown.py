@@ -102,12 +102,13 @@ def type_transfer(results: Results, model: str, shared_type: str) -> Finding:
     )
 
 
-def type_table(results: Results, model: str) -> pd.DataFrame:
-    """In-domain strict scores on each corpus's own types."""
-    classes = in_domain_classes(results).reset_index()
-    classes = classes[classes.model == model].set_index(["target", "label"])
+def type_table(results: Results) -> pd.DataFrame:
+    """In-domain strict scores on each corpus's own types: means over seeds or folds."""
+    classes = in_domain_classes(results).swaplevel().sort_index(level=[0, 1], sort_remaining=False)
     table = 100 * classes[list(SCORE_NAMES)].rename(columns=SCORE_NAMES).add_prefix("Strict ")
-    return table.assign(Mentions=classes.support.astype(int)).rename_axis(["Corpus", "Type"])
+    return table.assign(Mentions=classes.support.round().astype(int)).rename_axis(
+        ["Corpus", "Type", "Model"]
+    )
 
 
 def unseen_mentions(results: Results, model: str) -> Finding:

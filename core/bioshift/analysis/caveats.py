@@ -32,7 +32,8 @@ def notes(results: Results) -> list[str]:
             "The paper's protocol limits the distance of unrelated pairs only, so distance alone "
             "gives some labels away."
         )
-    if (design.protocol, design.task, design.kind) == ("paper", "entities", "crossval"):
+    by_sentence = (design.protocol, design.task, design.kind) == ("paper", "entities", "crossval")
+    if by_sentence and results.about.origin != "published":
         found.append(
             "The paper's folds shuffle sentences, so by design one document feeds both train and "
             "test, and none is dropped for that."

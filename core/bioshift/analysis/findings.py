@@ -10,7 +10,7 @@ class Finding(NamedTuple):
 
 
 def percent(fraction: float) -> str:
-    return f"{100 * fraction:.1f}"
+    return f"{100 * fraction + 1e-9:.1f}"  # so that 81.05 rounds up, as in print
 
 
 def signed(value: float, decimals: int = 1) -> str:

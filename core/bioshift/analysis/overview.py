@@ -61,13 +61,14 @@ def _transfer(results: Results) -> list[Answer]:
 def _crossval(results: Results) -> list[Answer]:
     comparison = compare(from_results(results))
     advice = comparison.advice
-    choice = Finding(advice.headline, sentences(*advice.evidence, advice.cost or ""))
+    details = [*advice.evidence, advice.cost or "", *comparison.scores.warnings()]
+    choice = Finding(advice.headline, sentences(*details))
     found = [Answer("Which model should I use?", choice, "compare")]
     if comparison.ranking:
         found.append(
             Answer("Do the models differ?", Finding(comparison.friedman_finding), "compare")
         )
     if advice.adaptation:
-        adaptation = Finding(advice.adaptation[0], sentences(*advice.adaptation[1:]))
+        adaptation = Finding(advice.adaptation[0])
         found.append(Answer("Did adapting an encoder pay?", adaptation, "compare"))
     return found

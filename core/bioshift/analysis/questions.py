@@ -11,7 +11,7 @@ from bioshift.analysis.comparison_words import counted, listed, p_clause
 from bioshift.analysis.findings import Finding, sentences, versus
 from bioshift.analysis.results import Results
 from bioshift.analysis.significance import ALPHA
-from bioshift.analysis.transfer import relation_kinds, why_no_transfer
+from bioshift.analysis.transfer import provisional, relation_kinds, why_no_transfer
 from bioshift.tasks.count_scores import ratio
 
 OVERESTIMATE = "Does testing on the training corpus overestimate a model?"
@@ -56,7 +56,7 @@ def overestimate(results: Results) -> Finding:
     lower = int((cells.drop_high < 0 if is_tested else cells["drop"] < 0).sum())
     judged = int(cells.drop_high.count()) if is_tested else len(cells)
     if mean >= 0 or lower <= judged / 2:
-        opening = "Testing on the training corpus does not clearly overestimate here"
+        opening = "Testing on the training corpus does not consistently overestimate"
     else:
         opening = "Testing on the training corpus overestimates"
     evidence = "with a 95% interval wholly below 0" if is_tested else "(there are no intervals)"
@@ -66,6 +66,7 @@ def overestimate(results: Results) -> Finding:
             f"{lower} of {counted(judged, 'cell')}, over "
             f"{counted(cells.model.nunique(), 'model')}, are lower {evidence}.",
             _task_or_text(cells),
+            provisional(results),
         ),
     )
 
@@ -75,7 +76,7 @@ def _task_or_text(cells: pd.DataFrame) -> str:
     if "other" not in drops:
         return ""
     if "same" not in drops:
-        return "No two corpora annotate the same relation, so the task changes with the text."
+        return "Each of these cells changes the relation as well as the text."
     both = drops[["same", "other"]].dropna()
     return (
         f"On {listed(list(both.index))}, a source with the same relation scores "
@@ -132,6 +133,7 @@ def same_domain(results: Results) -> Finding:
             f"Shuffling the corpora's domains gives {p_clause(p)}.",
             floor * (least >= ALPHA),
             _confounding(results, cells),
+            provisional(results),
         ),
     )
 

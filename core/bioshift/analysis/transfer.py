@@ -68,6 +68,10 @@ def why_no_transfer(results: Results) -> Finding:
     )
 
 
+def provisional(results: Results) -> str:
+    return "The study is unfinished, so this can change." if results.unfinished else ""
+
+
 def survival(results: Results, model: str) -> Finding:
     inside, outside = cells_of(results, model, "in"), cells_of(results, model, "out")
     paired = outside[outside.own_f1.notna()]
@@ -107,12 +111,13 @@ def best_model(results: Results) -> Finding:
     scope = sentences(
         f"The means cover the {counted(cells, 'out-of-domain cell')} that every model has.",
         f"Not ranked, for having none: {listed(absent)}." if absent else "",
+        provisional(results),
     )
     if len(table) == 1:
         return Finding(f"{first} scores {score} out of domain, with no model to rival it.", scope)
     second, rival = table.index[1], table.iloc[1]
     wide = results.comparable("out")
-    record = f"It is ahead of {second} in {(wide[first] > wide[second]).sum()} of {cells} cells"
+    record = f"{first} is ahead in {(wide[first] > wide[second]).sum()} of {counted(cells, 'cell')}"
     lead = f"{score}, {points(rival.gap)} ahead of {second}"
     if np.isnan(rival.gap_high):
         sentence = f"{first} has the highest out-of-domain mean: {lead}."
@@ -165,18 +170,15 @@ def flattered(results: Results) -> str:
 
 
 def pooling(results: Results, model: str) -> Finding | None:
-    pooled = cells_of(results, model, "pooled").set_index("target").f1
-    single = cells_of(results, model, "out").groupby("target").f1.agg(["mean", "max"])
-    both = single.join(pooled, how="inner")
+    """Compared by drops, since a pool can share more types with a target than one source does."""
+    pooled = cells_of(results, model, "pooled").set_index("target")["drop"].rename("pool")
+    single = cells_of(results, model, "out").groupby("target")["drop"].agg(["mean", "max"])
+    both = single.join(pooled).dropna()
     if both.empty:
         return None
     return Finding(
-        f"Trained on all the other corpora together, {model} scores {percent(both.f1.mean())}, "
-        f"{versus((both.f1 - both['mean']).mean())} its average single source.",
-        sentences(
-            f"The pool beats the best single source on {(both.f1 > both['max']).sum()} of "
-            f"{counted(len(both), 'target')}.",
-            "A pool can share more types with a target than one source does."
-            * (results.task == "entities"),
-        ),
+        f"Trained on all the other corpora together, {model} scores {versus(both.pool.mean())} the "
+        f"target's own model; trained on just one, {versus(both['mean'].mean())}.",
+        f"The pool beats the best single source on {(both.pool > both['max']).sum()} of "
+        f"{counted(len(both), 'target')}.",
     )

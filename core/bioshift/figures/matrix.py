@@ -7,7 +7,7 @@ import plotly.graph_objects as go
 
 from bioshift.analysis.findings import signed
 from bioshift.analysis.matrices import Matrix
-from bioshift.figures.theme import DIVERGING, MUTED, SEQUENTIAL, label, new_figure
+from bioshift.figures.theme import DIVERGING, MUTED, PALETTE, SEQUENTIAL, label, new_figure
 
 RELATION_MARKS = {"same": "=", "other": "≠"}
 ONE_CLASS_MARK = "†"
@@ -28,7 +28,7 @@ def matrix_figure(matrix: Matrix) -> go.Figure:
         else:
             text[place], hover[place] = _text(matrix, cell, separator), _hover(matrix, cell)
         if cell.kind == "in":
-            shapes.append(_outline(x, y))
+            shapes.append(_outline(x, y, MUTED if matrix.scale == "drop" else PALETTE[1]))
     style = _colours(matrix) | {"xgap": 3, "ygap": 3, "texttemplate": "%{text}"}
     style |= {"hoverongaps": False, "hoverinfo": "text", "textfont": {"size": 14}}
     bar = {"title": {"text": label(matrix.name, 34), "side": "right"}, "thickness": 10}
@@ -138,6 +138,6 @@ def _hover(matrix: Matrix, cell: Any) -> str:
     return "<br>".join(label(line, 60) for line in lines if line)
 
 
-def _outline(x: int, y: int) -> dict[str, Any]:
+def _outline(x: int, y: int, colour: str) -> dict[str, Any]:
     corners = {"x0": x - 0.49, "x1": x + 0.49, "y0": y - 0.48, "y1": y + 0.48}
-    return corners | {"type": "rect", "line": {"color": MUTED, "width": 2}}
+    return corners | {"type": "rect", "line": {"color": colour, "width": 2}}

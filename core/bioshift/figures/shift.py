@@ -1,5 +1,6 @@
 """Context vectors in a plane, and F1 against the distance between corpora."""
 
+import re
 from collections.abc import Sequence
 from functools import lru_cache
 
@@ -30,7 +31,8 @@ KIND_COLOURS = {
     "false alarm": PALETTE[0],
     "missed": CONTRAST,
 }
-MOST_LETTERS, LINE_LETTERS = 120, 64  # of a stretch of text in a hover; of a line
+MOST_LETTERS = 120  # of a stretch of text in a hover
+LINE = re.compile(r"\S.{0,60}\S*")
 
 
 def correlation_figure(results: Results, model: str) -> go.Figure:
@@ -107,14 +109,9 @@ def projection_figure(
 @lru_cache(maxsize=50_000)
 def _passage(pieces: tuple[str, ...]) -> str:
     """Wrapped, with every second piece in bold and the middle of a long stretch cut out."""
-    words, line, half = [], 0, MOST_LETTERS // (1 if len(pieces) == 1 else 2)
+    half = MOST_LETTERS // (1 if len(pieces) == 1 else 2)
+    text = ""
     for number, piece in enumerate(pieces):
-        if len(piece) > 2 * half:
-            piece = f"{piece[:half]} … {piece[-half:]}"
-        for word in piece.split():
-            if line + len(word) > LINE_LETTERS:
-                words.append("<br>")
-                line = 0
-            line += len(word) + 1
-            words.append(f"<b>{label(word)}</b> " if number % 2 else f"{label(word)} ")
-    return "".join(words)
+        piece = label(piece if len(piece) <= 2 * half else f"{piece[:half]} … {piece[-half:]}")
+        text += f"<b>{piece}</b>" if number % 2 else piece
+    return "<br>".join(LINE.findall(" ".join(text.split())))

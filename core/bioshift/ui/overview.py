@@ -2,13 +2,14 @@
 
 import streamlit as st
 
-from bioshift.analysis import transfer
+from bioshift.analysis import breakdown, transfer
 from bioshift.analysis.comparison_sources import from_results
 from bioshift.analysis.overview import Answer
 from bioshift.analysis.results import Results
 from bioshift.figures.comparison import score_figure
 from bioshift.figures.transfer import ranking_figure
 from bioshift.studies import study as studies
+from bioshift.ui.results import table_on_demand
 from bioshift.ui.show import show_figure
 from bioshift.ui.text import plain
 from bioshift.ui.view import read_only
@@ -52,6 +53,17 @@ def cards(results: Results, answers: list[Answer]) -> None:
                 st.caption(plain(answer.finding.detail))
                 st.space("stretch")
                 link_to_evidence(results, answer)
+
+
+def fold_details(results: Results) -> None:
+    """What a transfer study shows on the Transfer page."""
+    if results.about.design.kind != "crossval" or results.classes.empty:
+        return
+    note = "Means over each model's finished folds, in percent."
+    if results.task == "entities":
+        table_on_demand("Scores by type", lambda: breakdown.type_table(results), note)
+    else:
+        table_on_demand("Scores by class", lambda: breakdown.class_table(results), note)
 
 
 def next_steps(results: Results) -> None:

@@ -136,9 +136,7 @@ def _types(results: Results) -> None:
         )
     if shared:
         show_matrix(matrices.type_matrix(results, model, shared), model)
-    table_on_demand(
-        "In domain, on each corpus's own types", lambda: breakdown.type_table(results, model)
-    )
+    table_on_demand("In domain, on each corpus's own types", lambda: breakdown.type_table(results))
 
 
 def _unseen(results: Results) -> None:

@@ -42,6 +42,7 @@ def edit_type_mapping(results: Results) -> None:
             key=f"type-mapping:{study.id}:{hash(tuple(rows))}",
             disabled=read_only() or ["Corpus", "Own type", "Also in"],
             hide_index=True,
+            height="content" if len(table) <= 20 else 600,
         )
         if st.form_submit_button("Save and score again", type="primary", disabled=read_only()):
             changed = edited.fillna("")[edited["Shared type"] != table["Shared type"]]
