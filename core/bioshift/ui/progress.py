@@ -5,7 +5,7 @@ from collections import defaultdict
 import streamlit as st
 
 from bioshift.figures.losses import loss_curves
-from bioshift.studies import estimate, launch, status
+from bioshift.studies import estimate, export, launch, status
 from bioshift.studies.status import StudyStatus
 from bioshift.studies.study import Study
 from bioshift.ui import launch_fields, progress_details
@@ -75,7 +75,7 @@ def _actions(study: Study, progress: StudyStatus) -> None:
     row.space("stretch")
     row.download_button(
         "Study file",
-        study.design.to_toml(),
+        export.to_toml(study),
         f"{file_stem(study.design.name or study.id)}.toml",
         help="A TOML file. `bioshift run FILE` repeats the study.",
         icon=":material/download:",
