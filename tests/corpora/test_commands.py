@@ -38,6 +38,13 @@ def test_add_list_check_export_remove(added, tmp_path):
         run("check", "[red]own")
 
 
+def test_folders_with_one_name_keep_their_splits(tmp_path):
+    train = save(brat(NOTES[:1]), tmp_path / "train" / "notes")
+    test = save(brat(NOTES[1:]), tmp_path / "test" / "notes")
+    splits = run("add", train, test, "--name", "own", "--json")["splits"]
+    assert splits == {"train": 1, "dev": 0, "test": 3}
+
+
 def test_schema_edits_last_and_can_be_undone(added):
     run("schema", "[red]own", "--merge", "Disease=ADE", "--meaning", "harms")
     shown = run("schema", "[red]own", "--json")

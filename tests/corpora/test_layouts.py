@@ -3,7 +3,18 @@
 import json
 
 import pytest
-from corpora.writers import NOTES, bioc_xml, brat, note, pubtator, quotes, read, table, workbook
+from corpora.writers import (
+    NOTES,
+    bioc_xml,
+    brat,
+    i2b2,
+    note,
+    pubtator,
+    quotes,
+    read,
+    table,
+    workbook,
+)
 
 from bioshift.corpora.splits import split_named
 from bioshift.errors import UserError
@@ -18,7 +29,8 @@ def splits(found):
 
 
 def test_pubtator_quirks():
-    block = "a|1|t|Pain and rash\na|1|a|From x.\na|1\t0\t4\tPain\tD\na|1\t9\t13\trash\tD\tD1, D2\textra\n"
+    block = "a|1|t|Pain and rash\na|1|a|From x.\n"
+    block += "a|1\t0\t4\tPain\tD\na|1\t9\t13\trash\tD\tD1, D2\textra\n"
     passages = "7|t|Intro\n7|a|\n\n7|t|Took heparin\n7|a|\n7\t5\t12\theparin\tC\t-1\n"
     found = read({"c.txt": f"\n{block}\n{passages}\n{block}"})
     assert quotes(found) == [("heparin", "C"), ("Pain", "D"), ("rash", "D")]
@@ -92,6 +104,16 @@ def test_made_keeps_a_patient_out_of_test_even_if_the_files_do_not():
     assert all(document.relations == [("do", 1, 0)] for document in found.documents)
     assert len({(document.group, document.split) for document in found.documents}) == 10
     assert sorted(splits(found).values()) == ["dev"] * 3 + ["test"] * 6 + ["train"] * 21
+
+
+def test_i2b2_hospitals_are_train_and_test_texts_may_come_from_another_archive():
+    written = {f"data/beth/{path}": text for path, text in i2b2(NOTES[:1]).items()}
+    for path, text in i2b2(NOTES[1:2]).items():
+        written[f"{'release' if path.endswith('.txt') else 'reference'}/{path}"] = text
+    found = read(written | {"data/partners/unannotated/9.txt": "No labels"})
+    assert splits(found) == {"11": "train", "12": "test"}
+    assert [len(document.relations) for document in found.documents] == [1, 1]
+    assert len(found.log.problems) == 1
 
 
 def test_tweets_with_dashes_long_ids_and_bare_quote_marks():

@@ -82,5 +82,5 @@ def test_xml_entities_cannot_multiply():
     ids=["json", "xml"],
 )
 def test_deep_nesting_is_refused(text):
-    with pytest.raises(UserError, match="line 1.*nest"):
+    with pytest.raises(UserError, match=r"line 1.*nest"):
         read({"deep": text})

@@ -4,6 +4,7 @@ import bz2
 import gzip
 import io
 import lzma
+import os
 import re
 import tarfile
 import zipfile
@@ -11,7 +12,7 @@ import zlib
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from pathlib import Path, PurePosixPath
+from pathlib import Path, PurePath, PurePosixPath
 from typing import IO, Any
 
 from charset_normalizer import from_bytes
@@ -74,7 +75,14 @@ class File:
 
 def gather(paths: Iterable[Path]) -> list[File]:
     """Every visible file in or under `paths`, in order of name."""
-    found = [entry for path in paths for entry in _on_disk(path)]
+    places = list(dict.fromkeys(map(_absolute, paths)))
+    # Names start where the paths part, so that train/notes and test/notes stay apart.
+    root = Path(os.path.commonpath([path.parent for path in places] or ["."]))
+    found = [
+        (PurePosixPath(path.relative_to(root).as_posix()), path)
+        for place in places
+        for path in _on_disk(place)
+    ]
     budget = _Budget(sum(path.stat().st_size for _, path in found))
     try:
         files = [File(name, path.read_bytes()) for name, path in found]
@@ -115,21 +123,20 @@ class _Budget:
         return content.getvalue()
 
 
-def _on_disk(path: Path) -> Iterator[tuple[PurePosixPath, Path]]:
-    path = path.expanduser()
-    if path.is_file():
-        # Its folder is kept, since that may name its split.
-        yield PurePosixPath(path.absolute().parent.resolve().name, path.name), path
-    elif path.is_dir():
-        for inner in path.rglob("*"):
-            name = PurePosixPath(inner.relative_to(path).as_posix())
-            if not _hidden(name) and inner.is_file():
-                yield path.resolve().name / name, inner
-    else:
+def _absolute(path: Path) -> Path:
+    if not path.expanduser().exists():
         raise UserError(f"There is no file or folder at {path}. Check the path.")
+    return Path(os.path.normpath(path.expanduser().absolute()))
 
 
-def _hidden(path: PurePosixPath) -> bool:
+def _on_disk(path: Path) -> list[Path]:
+    if not path.is_dir():
+        return [path]
+    visible = (inner for inner in path.rglob("*") if not _hidden(inner.relative_to(path)))
+    return list(filter(Path.is_file, visible))
+
+
+def _hidden(path: PurePath) -> bool:
     return any(
         (part.startswith((".", "~$")) and part != "..")
         or part.lower() in ("__macosx", "thumbs.db", "desktop.ini")

@@ -13,7 +13,7 @@ from bioshift.corpora.model import Document, Mention, Relation, Span
 
 Spans = tuple[Span, ...]
 Placed = list[tuple[Mention, str]]  # each mention with its key
-NEARBY = 20  # characters by which a mention may miss its text
+NEARBY, FURTHEST = 20, 10_000  # characters by which a mention may miss its text
 
 # A way of counting: the characters that it treats differently, and how much more each counts.
 Counting = tuple[str, str, Callable[[str], int]]
@@ -198,11 +198,12 @@ def _settle(text: str, mark: Mark, spans: Spans, log: Log) -> Spans:
 
 
 def _find(text: str, quote: str, spans: Spans) -> Spans:
-    """The quote's only whole-word occurrence near its stated place, or else in the whole text."""
+    """The quote's only whole-word occurrence near its stated place, or else further off."""
     if len(spans) != 1 or not quote:
         return ()
     stated = spans[0][0]
-    for low, high in ((max(0, stated - NEARBY), stated + len(quote) + NEARBY), (0, len(text))):
+    for reach in (NEARBY, FURTHEST):
+        low, high = max(0, stated - reach), stated + len(quote) + reach
         found: list[Span] = []
         while len(found) < 2 and (low := text.find(quote, low, high)) >= 0:
             if is_whole_words(text, low, low + len(quote)):

@@ -10,6 +10,8 @@ import sentencex
 from bioshift.corpora.model import Span
 
 LINE = re.compile(r"[^\r\n]+")
+# The splitter slows on very long lines, so they are cut first, at a full stop if there is one.
+PIECE = re.compile(r"[^\r\n]{1,20000}(?=[\r\n]|\Z)|[^\r\n]{10000,20000}\. |[^\r\n]{1,20000}")
 WRAPPED_WIDTH = 100
 # The end of a long line that has no full stop, before a line that starts in lower case.
 WRAPPED_END = re.compile(r"\r?\n(?<=[^\n]{50}\n)(?<![.!?:]\n)(?<![.!?:]\r\n)(?= *[a-z])")
@@ -30,7 +32,7 @@ def split_sentences(text: str, breaks: Sequence[int] = (), wrapped: bool = False
         text = WRAPPED_END.sub(lambda end: " " * len(end[0]), text)
     sentences = []
     for passage in pairwise([0, *breaks, len(text)]):
-        for line in LINE.finditer(text, *passage):
+        for line in PIECE.finditer(text, *passage):
             found = sentencex.get_sentence_boundaries("en", line[0])
             cuts = sorted({0, len(line[0]), *(sentence["end_index"] for sentence in found)})
             for start, end in pairwise(cuts):

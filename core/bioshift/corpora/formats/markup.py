@@ -42,9 +42,15 @@ def xml_documents(file: File) -> Iterator[Any]:
         ) from error
 
 
+def _number(written: str) -> float:
+    """Data frames write the id 12 as 12.0."""
+    number = float(written)
+    return int(number) if number.is_integer() else number
+
+
 def json_values(file: File) -> Iterator[tuple[int, Any]]:
     """Each top-level value with its first line: one for JSON, many for JSON lines."""
-    text, decoder = file.text, json.JSONDecoder(strict=False)
+    text, decoder = file.text, json.JSONDecoder(strict=False, parse_float=_number)
     position, counted, line = 0, 0, 1
     while (gap := SPACE.match(text, position)) and gap.end() < len(text):
         line += text.count("\n", counted, gap.end())

@@ -11,7 +11,7 @@ from bioshift.corpora.formats.pairing import texts_with_annotations
 from bioshift.corpora.model import Span
 
 SUFFIXES = (".ann", ".a1", ".a2")
-MENTION = re.compile(r"(\S+)\s+([^\t]+?)\s+(\d+ +\d+(?: *; *\d+ +\d+)*)(?:[\t ](.*))?", re.DOTALL)
+MENTION = re.compile(r"(\S+)\s+([^\t]+?)\s+(\d+\s+\d+(?: *; *\d+\s+\d+)*)(?:[\t ](.*))?", re.DOTALL)
 
 
 @dataclass

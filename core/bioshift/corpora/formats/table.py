@@ -40,6 +40,7 @@ class Growing:
 
     draft: Draft
     bases: dict[str, int] = field(default_factory=dict)
+    length: int = 0
     latest: str = ""
     keys: set[str] = field(default_factory=set)
 
@@ -87,7 +88,9 @@ def read(files: list[File], log: Log, chosen: Mapping | None = None) -> Iterator
             else:
                 cause = f"no text has the id {name[:40]!r}" if name else "it has no text"
                 log.problem(where, f"skipped a row, since {cause}")
-        drafts += [growing.draft for growing in own.values()]
+        for growing in own.values():
+            growing.draft.text = "\n".join(growing.bases)
+            drafts.append(growing.draft)
     yield from drafts
 
 
@@ -128,9 +131,8 @@ def _locates(mapping: Mapping) -> bool:
 
 def _add_passage(growing: Growing, text: str) -> None:
     if text not in growing.bases:
-        growing.draft.text += "\n" if growing.bases else ""
-        growing.bases[text] = len(growing.draft.text)
-        growing.draft.text += text
+        growing.bases[text] = growing.length
+        growing.length += len(text) + 1
     growing.latest = text
 
 
