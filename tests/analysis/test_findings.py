@@ -135,6 +135,20 @@ def test_models_are_ranked_on_the_same_cells_and_a_tie_gets_no_winner():
     assert "the 4 out-of-domain cells that every model has" in finding.detail
 
 
+def test_no_model_is_set_apart_by_luck_among_many_or_by_one_lucky_seed():
+    for name in "ab":
+        add_corpus(name, documents(name, size=60))
+    equals = finish(planned("a", "b", models=[f"m{i}" for i in range(12)]))
+    assert (transfer.ranking(live.of_study(equals)).gap_high.iloc[1:] > 0).all()
+
+    def error(cell):
+        return 0.0 if (cell.model, cell.seed) == ("lucky", 0) else 0.35
+
+    lucky = live.of_study(finish(planned("a", "b", models=["lucky"], seeds=3), error=error))
+    assert transfer.ranking(lucky).gap.iloc[1] < -0.08
+    assert "cannot be told apart" in transfer.best_model(lucky).sentence
+
+
 def test_baselines_stand_beside_a_matrix_and_leaks_are_reported():
     add_corpus("a")
     add_corpus("b", [*documents("b"), document("a0")])

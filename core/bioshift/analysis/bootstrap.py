@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from bioshift.analysis.measures import Measured
-from bioshift.analysis.results import PLACE
+from bioshift.analysis.results import PLACE, Results
 from bioshift.studies.study import Cell
 
 RESAMPLES = 1000
@@ -55,12 +55,34 @@ def intervals(draws: Draws) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=[*PLACE, "score", "low", "high"])
 
 
-def gaps(draws: Draws, comparable: pd.DataFrame) -> pd.DataFrame:
-    """Intervals for each model's mean F1 over these cells, and for each difference of two means."""
-    means = {
-        model: np.mean([draws[model, a, b, "f1"] for a, b in comparable.index], axis=0)
-        for model in (comparable if len(comparable) else ())
-    }
+def gaps(draws: Draws, results: Results) -> pd.DataFrame:
+    """Intervals for each model's out-of-domain mean, and for each difference of two such means.
+
+    With several seeds they allow for chance in training too. The differences' intervals hold for
+    all pairs at once, since the model that others are set against is chosen by its score.
+    """
+    comparable = results.comparable("out")
+    runs = results.cells.merge(comparable.index.to_frame(index=False))
+    by_seed = runs.groupby(["model", "seed"]).f1.mean(skipna=False)
+    chance, means = np.random.default_rng(0), {}
+    for model in comparable if len(comparable) else ():
+        means[model] = np.mean([draws[model, a, b, "f1"] for a, b in comparable.index], axis=0)
+        if len(seeds := by_seed[model].dropna()) > 1:
+            means[model] += seeds.sem() * chance.standard_t(len(seeds) - 1, RESAMPLES)
     rows = [(model, "", *_interval(mean)) for model, mean in means.items()]
-    rows += [(a, b, *_interval(means[a] - means[b])) for a, b in permutations(means, 2)]
+    pairs = list(permutations(means, 2))
+    observed = np.array([(comparable[a] - comparable[b]).mean() for a, b in pairs])
+    differences = np.reshape([means[a] - means[b] for a, b in pairs], (-1, RESAMPLES))
+    reaches = _joint_reach(np.abs(differences - observed[:, None]))
+    for pair, gap, reach in zip(pairs, observed, reaches, strict=True):
+        rows.append((*pair, gap - reach, gap + reach))
     return pd.DataFrame(rows, columns=["model", "against", "low", "high"])
+
+
+def _joint_reach(errors: np.ndarray) -> np.ndarray:
+    """For pair x resample errors, each pair's bound such that 95% of resamples break none."""
+    errors = errors[:, np.isfinite(errors).all(axis=0)]
+    if not errors.size:
+        return np.full(len(errors), np.nan)
+    alone = np.quantile(errors, 0.95, axis=1).clip(min=1e-9)
+    return alone * max(1, np.quantile((errors / alone[:, None]).max(axis=0), 0.95))

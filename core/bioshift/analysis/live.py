@@ -69,7 +69,7 @@ def _compute(study: Study) -> Results:
         pd.DataFrame(overlaps, columns=["source", "target", "shared", "share", "dropped"]),
         bootstrap.intervals(draws),
     )
-    return replace(found, gaps=bootstrap.gaps(draws, found.comparable("out")))
+    return replace(found, gaps=bootstrap.gaps(draws, found))
 
 
 def _row(column: Column, cell: Cell, measured: Measured | None, at_home: str | None) -> Row:

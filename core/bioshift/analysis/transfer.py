@@ -158,10 +158,10 @@ def flattered(results: Results) -> str:
     if len(table) < 2:
         return ""
     steady, strong = table["drop"].idxmax(), table.own_f1.idxmax()
-    if steady == strong:
-        return ""
     less = table["drop"][steady] - table["drop"][strong]
     weaker = table.own_f1[strong] - table.own_f1[steady]
+    if min(less, weaker) < 0.01:
+        return ""
     share = "all" if weaker >= less else percent(weaker)
     return (
         f"A small drop can flatter a weak model: of the {points(less)} by which {steady} drops "

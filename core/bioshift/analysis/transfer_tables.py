@@ -7,6 +7,10 @@ from bioshift.analysis.matrices import POOL_ROW, scores_of
 from bioshift.analysis.results import Results
 from bioshift.analysis.transfer import cells_of, ranking, relation_kinds
 
+SOURCE_NOTE = (
+    "Drop is measured from each target's own model. Row drop is the paper's, from the source's own "
+    "score. A row's means cover its number of out-of-domain cells."
+)
 COUNTS = {"mentions": "Mentions", "unseen": "Unseen", "inexpressible": "Not expressible as tags"}
 
 

@@ -6,6 +6,7 @@ import streamlit as st
 
 from bioshift.analysis import breakdown, matrices, published_relations, questions, transfer
 from bioshift.analysis import transfer_tables as tables
+from bioshift.analysis.findings import sentences
 from bioshift.analysis.results import Results
 from bioshift.figures.transfer import domain_figure, ranking_figure, unseen_figure
 from bioshift.ui.results import (
@@ -21,9 +22,9 @@ from bioshift.ui.text import finding, plain
 from bioshift.ui.type_mapping import edit_type_mapping
 from bioshift.ui.view import choice
 
-SOURCE_TABLE_NOTE = (
-    "Drop is measured from each target's own model. Row drop is the paper's, from the source's own "
-    "score. A row's means cover its number of out-of-domain cells."
+RANKING_NOTE = (
+    "Intervals resample the test documents, and allow for the spread of any seeds. "
+    "Paired ones hold for all pairs of models at once."
 )
 
 
@@ -67,7 +68,7 @@ def _matrix(results: Results) -> None:
     if pooling := transfer.pooling(results, model):
         finding(*pooling)
     title = f"Every model's {results.measure}"
-    table_on_demand(title, lambda: tables.source_table(results), SOURCE_TABLE_NOTE)
+    table_on_demand(title, lambda: tables.source_table(results), tables.SOURCE_NOTE)
     table_on_demand("This model's cells in full", lambda: tables.cell_table(results, model))
 
 
@@ -82,7 +83,7 @@ def _drop(results: Results) -> None:
     show_matrix(matrices.score_matrix(results, model, score), model)
     show_warnings(results, model)
     table_on_demand(
-        "Both drops, for every model", lambda: tables.source_table(results), SOURCE_TABLE_NOTE
+        "Both drops, for every model", lambda: tables.source_table(results), tables.SOURCE_NOTE
     )
 
 
@@ -90,8 +91,9 @@ def _ranking(results: Results) -> None:
     finding(*transfer.best_model(results))
     show_figure(ranking_figure(results), "Ranking")
     show_table(tables.ranking_table(results), "Ranking", height="content")
-    if flattered := transfer.flattered(results):
-        st.caption(plain(flattered))
+    st.caption(
+        plain(sentences(RANKING_NOTE * (len(results.gaps) > 0), transfer.flattered(results)))
+    )
     show_warnings(results)
 
 
