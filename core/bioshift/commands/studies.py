@@ -62,18 +62,14 @@ def export(
     ] = None,
 ) -> None:
     """Write a TOML file that `bioshift run` repeats, with the models' revisions pinned."""
+    from bioshift import workspace
     from bioshift.studies.export import to_toml
     from bioshift.studies.study import load
 
     text = to_toml(load(study))
     if not output:
         return typer.echo(text, nl=False)
-    try:
-        output.write_text(text, encoding="utf-8")
-    except OSError as error:
-        raise UserError(
-            f"Cannot write {output}: {error.strerror}. Name a file in a folder you can write to."
-        ) from error
+    workspace.write_file(output, text.encode())
     return typer.echo(f"Wrote {output}. `bioshift run` repeats it.", err=True)
 
 
@@ -101,9 +97,16 @@ def delete(
     yes: Annotated[bool, typer.Option("--yes", "-y", help="Do not ask first.")] = False,
 ) -> None:
     """Delete a study, and those of its runs that no other study uses."""
+    from bioshift.analysis import packs
     from bioshift.studies import launch
     from bioshift.studies.study import damaged, load
 
+    if study in packs.files():
+        if not yes:
+            typer.confirm(f"Delete {study}?", abort=True)
+        packs.remove(study)
+        typer.echo(f"Deleted {study}.")
+        return
     found = None if study in damaged() else load(study)
     name = found.id if found else study
     if not yes:
