@@ -1,9 +1,10 @@
 PYTHON ?= python3
 BENCHMARKS ?= $(shell grep -l __main__ benchmarks/*.py)
+SHIPPED ?= relations entities encoders
 BIN := .venv/bin
 INSTALLED := .venv/installed
 
-.PHONY: run test lint bench install chromium
+.PHONY: run test lint bench shipped install chromium
 
 run: install
 	$(BIN)/bioshift serve $(ARGS)
@@ -21,6 +22,14 @@ bench: install chromium
 	@failed=0; for script in $(BENCHMARKS); do \
 		echo "== $$script"; $(BIN)/python $$script || failed=1; \
 	done; exit $$failed
+
+# Runs that the workspace already holds are not trained again.
+shipped: install
+	@set -e; for name in $(SHIPPED); do \
+		ran=$$($(BIN)/bioshift run studies/$$name.toml --json $(ARGS)); \
+		study=$$(printf %s "$$ran" | $(BIN)/python -c 'import json; print(json.loads(input())["study"])'); \
+		$(BIN)/bioshift pack $$study --output core/bioshift/shipped/$$name.bioshift; \
+	done
 
 install: $(INSTALLED)
 

@@ -9,6 +9,7 @@ from bioshift.ui.study_picker import pick_study
 from bioshift.ui.text import finding, plain
 
 results = pick_study("Overview")
+show.introduction(results)
 answers = overview.answers(results)
 finding(*(answers[0].finding if answers else ["No cell of this study has a score yet."]))
 show.next_steps(results)

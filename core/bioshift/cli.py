@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from bioshift.commands import corpus, studies
+from bioshift.commands import corpus, sharing, studies
 from bioshift.commands.adapt import adapt
 from bioshift.commands.compare import compare
 from bioshift.commands.predict import export_model, predict
@@ -30,6 +30,9 @@ app.add_typer(studies.app, name="study")
 app.command()(predictions)
 app.command(hidden=True)(project)
 app.command()(compare)
+app.command()(sharing.report)
+app.command()(sharing.pack)
+app.command("open")(sharing.open_pack)
 app.command()(predict)
 app.command()(export_model)
 app.command()(adapt)

@@ -102,6 +102,17 @@ def write_json(path: Path, value: Any) -> None:
         draft.write_text(json.dumps(value))
 
 
+def write_file(path: Path, data: bytes) -> None:
+    """For a file that the user has named."""
+    try:
+        with staged(path) as draft:
+            draft.write_bytes(data)
+    except OSError as error:
+        raise UserError(
+            f"Cannot write {path}: {error.strerror}. Name a file in a folder you can write to."
+        ) from error
+
+
 @contextmanager
 def staged(destination: Path) -> Iterator[Path]:
     """Yield a path to write a file or folder at; it appears at `destination` whole or not at all.

@@ -59,8 +59,8 @@ def test_views_of_an_empty_study_and_of_one_with_gaps(page, task):
 
 
 def test_the_papers_tables_open_in_an_empty_workspace(page):
-    assert "81.1 macro-F1" in page("overview")
-    assert "−0.36 over 6" in page("shift")
+    assert "81.1 macro-F1" in page("overview", study="paper-relations")
+    assert "−0.36 over 6" in page("shift", study="paper-relations")
     every_view(page, "paper-relations")
 
 

@@ -71,6 +71,11 @@ def from_results(results: Results, score: str | None = None, baseline: bool = Fa
         corpus_domains={name: facts.domain for name, facts in results.about.corpora.items()},
         remarks=tuple(_remarks(results, score)),
     )
+    if making := results.about.making:  # its adapted encoders may not be on this machine
+        own = {model: facts for model, facts in making.models.items() if facts.parent}
+        domains = {model: facts.domain for model, facts in own.items() if facts.domain}
+        parents = {model: facts.parent for model, facts in own.items()}
+        scores = replace(scores, parents=parents, model_domains=domains)
     if (added := added_baseline(results)) and not baseline:
         scores = _set_aside(scores, added)
     return catalogued(scores)

@@ -1,18 +1,16 @@
 """A stored projection's points, with what each example is and how the model fared on it."""
 
-from dataclasses import replace
 from functools import lru_cache
-from itertools import pairwise, product
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from bioshift.analysis import derived, projection
+from bioshift.analysis import derived
 from bioshift.analysis.columns import Column, columns
 from bioshift.analysis.findings import Finding
 from bioshift.analysis.projection import Projection
-from bioshift.analysis.results import Results
 from bioshift.corpora import library
 from bioshift.studies import store
 from bioshift.studies import study as studies
@@ -82,18 +80,6 @@ def _texts(column: Column, rows: pd.DataFrame) -> list[Text]:
         tuple(documents[index].text[start:end] for start, end in pairwise(cuts))
         for index, cuts in zip(rows.document, edges.tolist(), strict=True)
     ]
-
-
-def with_points(results: Results, methods: tuple[str, ...] = ("tsne",)) -> Results:
-    """A live study's results with their `points`, for a pack or a report. Computes any missing."""
-    study, tables = studies.load(results.about.id), []
-    spaces = results.means.loc[results.means.distance.notna(), ["model", "source"]]
-    for (model, source), method in product(spaces.drop_duplicates().to_numpy(), methods):
-        planned = projection.plan(study, model, source, method)
-        projection.compute(planned)
-        table = of_projection(planned)[SHAREABLE]
-        tables.append(table.assign(model=model, source=source, method=method))
-    return replace(results, points=pd.concat(tables, ignore_index=True)) if tables else results
 
 
 def separation(points: pd.DataFrame, model: str, source: str) -> Finding:

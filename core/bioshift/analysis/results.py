@@ -28,7 +28,7 @@ the target, and its test documents `dropped` for that source.
 `gaps` has `low` and `high` for a `model`'s out-of-domain mean less that of the model that it is set
 `against`, or for the mean itself where that is "".
 
-`points` is empty until `analysis.points.with_points` fills it.
+`points` is empty until `analysis.sharing.shareable` fills it.
 """
 
 from dataclasses import dataclass, field, fields
@@ -55,16 +55,50 @@ class CorpusFacts:
 
 
 @dataclass(frozen=True)
+class ModelFacts:
+    architecture: str  # one of the catalogue's; "own" from a user's file; "given" as predictions
+    recipe: str = "standard"
+    checkpoint: str = ""  # of the encoder or word vectors: a Hub id, or the last part of a path
+    revision: str = ""
+    layers: int = 0
+    width: int = 0
+    epochs: int | None = None
+    lr: float | None = None
+    batch_size: int | None = None
+    parent: str = ""  # of an encoder that the user adapted
+    domain: str = ""
+
+
+@dataclass(frozen=True)
+class CorpusUse:
+    title: str
+    credit: str
+    licence: str
+    documents: dict[str, int]  # by split
+    rule: str
+
+
+@dataclass(frozen=True)
+class Making:
+    models: dict[str, ModelFacts]
+    corpora: dict[str, CorpusUse]
+    hardware: tuple[str, ...]
+    software: tuple[str, ...]
+
+
+@dataclass(frozen=True)
 class About:
     id: str
     title: str
     design: Design  # its `models` are those asked for
     corpora: dict[str, CorpusFacts]
-    origin: str = "live"  # or "published" (a paper's printed figures) or "packed"
+    origin: str = "live"  # or "published" (a paper's printed figures), "packed" or "shipped"
     baseline: str = ""  # the model that others are set against, asked for or not
     citation: str = ""
     remarks: tuple[str, ...] = ()
     measure: str = ""  # where a paper prints another score than the task's usual one
+    making: Making | None = None  # `analysis.sharing` adds it
+    has_text: bool = False  # its points carry their corpus text, because the user asked
 
 
 @dataclass(frozen=True, eq=False)

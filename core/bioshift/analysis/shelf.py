@@ -1,8 +1,8 @@
-"""Every study that can be opened: those in the workspace, and the papers' printed tables."""
+"""Every study that can be opened: the workspace's, packed ones, and the papers' tables."""
 
 from collections.abc import Callable
 
-from bioshift.analysis import live, published_entities, published_relations
+from bioshift.analysis import live, packs, published_entities, published_relations
 from bioshift.analysis.results import About, Results
 from bioshift.studies import study as studies
 
@@ -14,10 +14,13 @@ PUBLISHED: dict[str, Callable[[], Results]] = {
 
 
 def available() -> list[About]:
-    """The workspace's studies, newest first, then the papers'. Computes no score."""
-    return [*map(live.about, studies.stored()), *(make().about for make in PUBLISHED.values())]
+    """The workspace's studies, newest first, then packs, then the papers'. Computes no score."""
+    papers = (make().about for make in PUBLISHED.values())
+    return [*map(live.about, studies.stored()), *packs.listed(), *papers]
 
 
 def open_results(name: str) -> Results:
     """By id, or by a study's name."""
+    if name in packs.files():
+        return packs.results(name)
     return PUBLISHED[name]() if name in PUBLISHED else live.of_study(studies.load(name))

@@ -47,6 +47,12 @@ def number_formats(table: pd.DataFrame, formats: Mapping[str, str] | None = None
     return dict.fromkeys(table.select_dtypes("floating").columns, "%.1f") | dict(formats or {})
 
 
+def cell_text(value: object, pattern: str | None, missing: str = "–") -> str:
+    if pd.isna(value) is True:
+        return missing
+    return (pattern % value).replace("-", "−") if pattern else str(value)
+
+
 def inert(cell: object) -> object:
     """Put an apostrophe before text that a spreadsheet would take for a formula."""
     if isinstance(cell, str) and cell.lstrip().startswith(FORMULA_STARTS):
@@ -65,10 +71,7 @@ def to_latex(table: pd.DataFrame, formats: Mapping[str, str] | None = None) -> s
     formats = number_formats(table, formats)
 
     def cell(column: str, value: object) -> str:
-        if pd.isna(value) is True:
-            return "--"
-        text = (formats[column] % value).replace("-", "−") if column in formats else str(value)
-        return text.translate(LATEX_ESCAPES)
+        return cell_text(value, formats.get(column), "--").translate(LATEX_ESCAPES)
 
     def line(cells: list[str]) -> str:
         return " & ".join(cells) + r" \\"

@@ -5,6 +5,7 @@ fills them in for light or dark, and everywhere else the template's light ones a
 """
 
 import html
+import re
 import textwrap
 import zlib
 from collections.abc import Iterable
@@ -25,11 +26,11 @@ PALETTE = (
 SEQUENTIAL = ("#f0f7f7", "#b5dcdc", "#68b3bd", "#27829b", "#124a6b")
 DIVERGING = ("#b34a00", "#eba86f", "#f4f4f2", "#7fbccb", "#12607f")
 
-_FIXED_COLOURS = dict(
-    zip(
-        ("bc5cdr", "phaedra", "chemprot", "maccrobat", "chia", "phaedra-ade"), PALETTE, strict=False
-    )
+_USUAL_CORPORA = (
+    *("bc5cdr", "phaedra", "chemprot", "maccrobat", "chia", "phaedra-ade"),
+    *("sample-posts", "sample-notes", "sample-abstracts"),
 )
+_FIXED_COLOURS = dict(zip(_USUAL_CORPORA, PALETTE, strict=False))
 _AXIS = {"automargin": True, "gridcolor": "#e8edf0", "zeroline": False, "title": {"standoff": 12}}
 
 TEMPLATE: dict[str, Any] = {
@@ -64,6 +65,10 @@ def corpus_colours(names: Iterable[str]) -> dict[str, str]:
         preferred = PALETTE[first:] + PALETTE[:first]
         colours[name] = min(preferred, key=list(colours.values()).count)
     return colours
+
+
+def file_stem(name: str) -> str:
+    return re.sub(r"\W+", "-", name).strip("-").lower()[:100] or "bioshift"
 
 
 def label(text: object, wrap: int | None = None) -> str:

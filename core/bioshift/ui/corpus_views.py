@@ -10,7 +10,8 @@ from bioshift.corpora.catalogue import catalogue as known_corpora
 from bioshift.corpora.library import Entry
 from bioshift.corpora.model import CorpusInfo
 from bioshift.corpora.store import Record
-from bioshift.ui.show import file_stem, show_table
+from bioshift.figures.theme import file_stem
+from bioshift.ui.show import show_table
 from bioshift.ui.text import finding, plain
 from bioshift.ui.view import read_only, remember, text_hidden
 

@@ -4,11 +4,13 @@ import streamlit as st
 
 from bioshift.analysis import breakdown, transfer
 from bioshift.analysis.comparison_sources import from_results
+from bioshift.analysis.comparison_words import counted, listed
 from bioshift.analysis.overview import Answer
 from bioshift.analysis.results import Results
 from bioshift.figures.comparison import score_figure
 from bioshift.figures.transfer import ranking_figure
 from bioshift.studies import study as studies
+from bioshift.ui.launch import quick_start_button
 from bioshift.ui.results import table_on_demand
 from bioshift.ui.show import show_figure
 from bioshift.ui.text import plain
@@ -25,6 +27,21 @@ LINKS = {
     "compare": "See the tests",
 }
 ARROW = ":material/arrow_forward:"
+
+
+def introduction(results: Results) -> None:
+    """A shipped study is the first thing that a newcomer sees, so it says what was done."""
+    if results.about.origin != "shipped":
+        return
+    design = results.about.design
+    what = "tell which mentions are related" if results.task == "relations" else "find entities"
+    domains = listed(list(dict.fromkeys(c.domain for c in results.about.corpora.values())))
+    corpora = f"{counted(len(design.corpora), 'corpus')} of {domains} text"
+    how = f"on each of {corpora}, then tested on all of them"
+    if design.kind == "crossval":
+        how = f"and tested in {design.folds} folds on each of {corpora}"
+    models = f"{counted(len(results.models), 'model')}, a baseline among them,"
+    st.markdown(plain(f"These are real results. To {what}, {models} were trained {how}."))
 
 
 def main_figure(results: Results) -> None:
@@ -70,15 +87,15 @@ def next_steps(results: Results) -> None:
     if read_only():
         return
     is_first = not studies.stored()
-    steps = [
-        ("studies", "Run your first study" if is_first else "Start another study", {"show": "new"})
-    ]
+    steps = [("studies", "Design a study" if is_first else "Start another study", {"show": "new"})]
     if results.unfinished and results.about.origin == "live":
         steps.insert(
             0, ("studies", "Follow this study", {"show": "progress", "study": results.about.id})
         )
     steps.append(("corpora", "Add a corpus of your own", {}))
     with st.container(horizontal=True):
+        if is_first:
+            quick_start_button()
         for number, (page, label, view) in enumerate(steps):
-            if st.button(label, type="secondary" if number else "primary"):
+            if st.button(label, type="secondary" if number or is_first else "primary"):
                 st.switch_page(f"pages/{page}.py", query_params=view)

@@ -5,12 +5,13 @@ from collections import defaultdict
 import streamlit as st
 
 from bioshift.figures.losses import loss_curves
+from bioshift.figures.theme import file_stem
 from bioshift.studies import estimate, export, launch, status
 from bioshift.studies.status import StudyStatus
 from bioshift.studies.study import Study
 from bioshift.ui import launch_fields, progress_details
 from bioshift.ui.progress_words import activity, count, headline, spent
-from bioshift.ui.show import file_stem, show_figure
+from bioshift.ui.show import show_figure
 from bioshift.ui.text import finding, plain, user_errors
 from bioshift.ui.view import read_only
 

@@ -11,17 +11,22 @@ from bioshift.figures.shift import COLOURINGS, projection_figure
 from bioshift.studies import study as studies
 from bioshift.ui.results import controls, named_choice
 from bioshift.ui.show import show_figure
-from bioshift.ui.text import finding, show_user_error
+from bioshift.ui.text import finding, plain, show_user_error
 from bioshift.ui.view import choice, text_hidden
 
 FAILURE = "projection-failure"
+OTHER_MAPS = "Any map can be drawn in the workspace where a study was run."
 
 
 def show_projection(results: Results, model: str) -> None:
     is_live, packed = results.about.origin == "live", results.points
-    spaces = results.means[results.means.distance.notna()] if is_live else packed
+    measured = results.means[results.means.distance.notna()]
+    spaces = measured if is_live else packed
     if spaces.empty or not (sources := list(spaces.source[spaces.model == model].unique())):
-        st.caption("This study holds distances but no vectors, so it has no map of them.")
+        if results.about.origin == "published":
+            st.caption("This study holds distances but no vectors, so it has no map of them.")
+        else:
+            st.info(plain(f"No map of {model} was included in this study. {OTHER_MAPS}"))
         return
     st.subheader("Map of the context vectors")
     lead = st.container()
@@ -38,6 +43,10 @@ def show_projection(results: Results, model: str) -> None:
         table = packed[
             (packed.model == model) & (packed.source == source) & (packed.method == method)
         ]
+        if table.empty:
+            st.info(f"This map was not included in the study. {OTHER_MAPS}")
+        elif absent := sorted(set(measured.source[measured.model == model]) - set(sources)):
+            st.caption(plain(f"Not included: the maps from {', '.join(absent)}. {OTHER_MAPS}"))
     if table is None or table.empty:
         return
     with lead:

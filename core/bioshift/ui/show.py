@@ -1,20 +1,17 @@
 """Figures and tables, each with its downloads. `name` is unique on a page and names the file."""
 
-import re
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 import streamlit as st
+
+from bioshift.figures.theme import file_stem
 
 if TYPE_CHECKING:
     import pandas as pd
     import plotly.graph_objects as go
 
 PLOTLY_CONFIG = {"displaylogo": False, "modeBarButtonsToRemove": ["toImage", "autoScale2d"]}
-
-
-def file_stem(name: str) -> str:
-    return re.sub(r"\W+", "-", name).strip("-").lower()[:100] or "bioshift"
 
 
 def show_figure(figure: "go.Figure", name: str, *, select: Sequence[str] = ()) -> list[Any]:

@@ -4,12 +4,14 @@ from collections import Counter
 
 import streamlit as st
 
-from bioshift.analysis import shelf
+from bioshift.analysis import making, shelf
 from bioshift.analysis.results import About, Results
+from bioshift.ui.sharing import share_menu
 from bioshift.ui.text import plain
 from bioshift.ui.view import choice, recall, remember
 
 KINDS = {"transfer": "transfer study", "crossval": "cross-validation"}
+MARKS = {"published": " (published figures)", "shipped": " (shipped)", "packed": " (from a file)"}
 
 
 def pick_study(title: str, *, prefer: str | None = None, only: bool = False) -> Results:
@@ -22,7 +24,7 @@ def pick_study(title: str, *, prefer: str | None = None, only: bool = False) -> 
     labels = _labels(list(studies.values()))
     suitable = [name for name, about in studies.items() if prefer in (None, about.design.kind)]
     asked = recall("study")
-    heading, picker = st.columns([2, 3], vertical_alignment="bottom")
+    heading, picker, share = st.columns([4, 5, 1.3], vertical_alignment="bottom")
     heading.title(title)
     with picker:
         chosen = choice(
@@ -42,6 +44,8 @@ def pick_study(title: str, *, prefer: str | None = None, only: bool = False) -> 
         st.stop()
     with st.spinner("Scoring the predictions and resampling the documents…"):
         results = shelf.open_results(chosen)
+    with share:
+        share_menu(results)
     _standing(results)
     return results
 
@@ -51,7 +55,7 @@ def _labels(studies: list[About]) -> dict[str, str]:
     titles = Counter(about.title for about in studies)
     return {
         about.id: about.title
-        + (" (published figures)" if about.origin == "published" else "")
+        + MARKS.get(about.origin, "")
         + (f" ({about.id.rpartition('-')[2]})" if titles[about.title] > 1 else "")
         for about in studies
     }
@@ -61,6 +65,9 @@ def _standing(results: Results) -> None:
     if results.about.origin == "published":
         note = f"Published figures, read-only: {results.about.citation}. Nothing here was trained."
         st.caption(plain(note))
+    elif results.about.origin != "live":
+        how = "Shipped with bioshift" if results.about.origin == "shipped" else "Opened from a file"
+        st.caption(plain(f"{how}, read-only. {making.label(results.about)}"))
     if results.unfinished:
         with st.container(horizontal=True, vertical_alignment="center"):
             st.info(f"{results.unfinished} of {len(results.cells)} cells are not finished.")

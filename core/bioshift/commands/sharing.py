@@ -1,0 +1,68 @@
+"""`bioshift pack`, `open` and `report`: a study as one file for someone else."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Option
+
+from bioshift.commands.output import AsJson, print_json
+from bioshift.commands.train import StudyName
+
+Maps = Annotated[
+    str,
+    Option(
+        help="Maps of context vectors: those already stored, also each model's first, "
+        "all (t-SNE for every source), or none."
+    ),
+]
+WithText = Annotated[
+    bool, Option("--with-text", help="Put each map point's corpus text in the file.")
+]
+
+
+def pack(
+    study: StudyName,
+    output: Annotated[Path, Option("--output", "-o", help="The .bioshift file to write.")],
+    maps: Maps = "first",
+    with_text: WithText = False,
+) -> None:
+    """Write a study's results as one file, which `bioshift open` reads."""
+    from bioshift.analysis import sharing, shelf
+
+    _write(output, sharing.pack(shelf.open_results(study), maps, with_text), with_text)
+
+
+def open_pack(
+    file: Annotated[Path, typer.Argument(help="A file that `bioshift pack` wrote.")],
+    as_json: AsJson = False,
+) -> None:
+    """Add a packed study to this workspace, read-only. It replaces none."""
+    from bioshift.analysis import packs, sharing
+
+    about = sharing.take_in(packs.read_bytes(file), str(file)).about
+    if as_json:
+        print_json({"study": about.id, "title": about.title})
+    else:
+        print(f"Opened {about.title!r} as {about.id}. Run `bioshift` to explore it.")
+
+
+def report(
+    study: StudyName,
+    output: Annotated[Path, Option("--output", "-o", help="The .html file to write.")],
+    maps: Maps = "first",
+    with_text: WithText = False,
+) -> None:
+    """Write a study's findings, figures and methods as one HTML file that works offline."""
+    from bioshift.analysis import shelf
+    from bioshift.figures.report import report
+
+    _write(output, report(shelf.open_results(study), maps, with_text), with_text)
+
+
+def _write(output: Path, data: bytes, with_text: bool) -> None:
+    from bioshift import workspace
+
+    workspace.write_file(output, data)
+    text = "Its maps hold corpus text." if with_text else "It holds no corpus text."
+    typer.echo(f"Wrote {output} ({len(data) / 1e6:.2f} MB). {text}", err=True)
