@@ -77,7 +77,7 @@ def gather(paths: Iterable[Path]) -> list[File]:
     """Every visible file in or under `paths`, in order of name."""
     places = list(dict.fromkeys(map(_absolute, paths)))
     # Names start where the paths part, so that train/notes and test/notes stay apart.
-    root = Path(os.path.commonpath([path.parent for path in places] or ["."]))
+    root = Path(os.path.commonpath([path.parent for path in places] or [Path()]))
     found = [
         (PurePosixPath(path.relative_to(root).as_posix()), path)
         for place in places
