@@ -123,8 +123,8 @@ def default_settings(architecture: str, task: str, protocol: str, width: int) ->
         return Settings(8, 2e-3, 32) if architecture == "cnn-a" else Settings(6, 1e-3, 32)
     if protocol == "paper":
         return Settings(10, 2e-5, 32) if task == "relations" else Settings(10, 1e-5, 16)
-    lr = 5e-4 if width <= 256 else 1.5e-4 if width <= 512 else 4e-5
-    return Settings(5 if width <= 256 else 3, lr, 32 if task == "relations" else 16)
+    epochs, lr = (5, 5e-4) if width <= 256 else (3, 1.5e-4) if width <= 512 else (3, 5e-5)
+    return Settings(epochs, lr / 2, 32) if task == "relations" else Settings(epochs, lr, 16)
 
 
 def names(task: str) -> list[str]:
