@@ -10,7 +10,8 @@ import torch
 from bioshift.errors import UserError
 
 # oneDNN keeps a kernel of 0.7 MB for each shape of bf16 product, and by default 1,024 of them.
-os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "320")
+for cache_size in ("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "LRU_CACHE_CAPACITY"):
+    os.environ.setdefault(cache_size, "320")
 
 
 def choose(name: str, threads: int | None = None) -> torch.device:
