@@ -2,11 +2,12 @@
 
 import streamlit as st
 
-from bioshift.analysis import shift
+from bioshift.analysis import shift, transfer
 from bioshift.figures.shift import correlation_figure, distances_figure
 from bioshift.ui.projection import show_projection
 from bioshift.ui.results import pick_model, show_notes, table_on_demand
 from bioshift.ui.show import show_figure
+from bioshift.ui.sources import show_sources
 from bioshift.ui.study_picker import pick_study
 from bioshift.ui.text import finding
 
@@ -17,6 +18,7 @@ if not models:
         "No finished model of this study has context vectors, so there is no distance to measure.",
         "The neural models have them: an encoder such as bert-tiny, or lstm-ca and cnn-a.",
     )
+    show_sources(results, transfer.leading_model(results))
     st.stop()
 
 lead = st.container()
@@ -37,4 +39,5 @@ table_on_demand(
     "Every model's correlations", lambda: shift.correlation_table(results), formats=formats
 )
 show_projection(results, model)
+show_sources(results, model)
 show_notes(results)

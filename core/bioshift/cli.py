@@ -8,10 +8,12 @@ import typer
 from bioshift.commands import corpus, sharing, studies
 from bioshift.commands.adapt import adapt
 from bioshift.commands.compare import compare
+from bioshift.commands.curve import curve
 from bioshift.commands.predict import export_model, predict
 from bioshift.commands.predictions import predictions
 from bioshift.commands.project import project
 from bioshift.commands.serve import serve
+from bioshift.commands.sources import sources
 from bioshift.commands.train import new_study, resume, run
 from bioshift.errors import UserError
 
@@ -24,12 +26,14 @@ app.command()(serve)
 app.add_typer(corpus.app, name="corpus")
 app.command("transfer", help="Train on each corpus, and score on all of them.")(new_study)
 app.command("crossval", help="Cross-validate models on each corpus.")(new_study)
+app.command()(curve)
 app.command()(run)
 app.command()(resume)
 app.add_typer(studies.app, name="study")
 app.command()(predictions)
 app.command(hidden=True)(project)
 app.command()(compare)
+app.command()(sources)
 app.command()(sharing.report)
 app.command()(sharing.pack)
 app.command("open")(sharing.open_pack)

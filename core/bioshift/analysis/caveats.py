@@ -2,6 +2,7 @@
 
 import pandas as pd
 
+from bioshift.analysis import curve
 from bioshift.analysis.bootstrap import FEWEST_GROUPS
 from bioshift.analysis.comparison_words import counted, listed
 from bioshift.analysis.results import Results
@@ -40,7 +41,9 @@ def notes(results: Results) -> list[str]:
         )
     if design.score_on == "dev":
         found.append("These scores are on the dev splits; the test splits are untouched.")
-    if design.max_train:
+    if design.kind == "curve":
+        found += [*curve.notes(results), *_few_groups(results)]
+    elif design.max_train:
         found.append(f"Each model trained on at most {design.max_train:,} examples a corpus.")
     if design.max_test:
         found.append(f"Each target was cut to about {design.max_test:,} examples.")
@@ -80,7 +83,8 @@ def _dropped(results: Results, large: bool) -> list[str]:
 def _one_class(results: Results, model: str | None) -> list[str]:
     if "one_class" not in results.cells:
         return []
-    flagged = results.means[results.means.one_class != ""]
+    cells = results.cells if results.about.design.kind == "curve" else results.means
+    flagged = cells[cells.one_class != ""]
     flagged = flagged[flagged.model == model] if model else flagged[~flagged.baseline.astype(bool)]
     if flagged.empty:
         return []

@@ -13,6 +13,7 @@ from bioshift.studies.study import Cell, Study
 from bioshift.tasks import count_scores, relation_scores
 
 KEYS = ["model", "source", "target", "seed", "fold", "baseline"]
+KEYS_OF_KIND = {"transfer": [], "crossval": ["fold"], "curve": ["labelled"]}
 F1 = {"relations": relation_scores.macro_f1, "entities": count_scores.f1}
 NOTHING_TO_SCORE = {
     "relations": "no candidate pair in the test documents",
@@ -41,7 +42,9 @@ def cell_table(cells: Sequence[Cell], rows: Sequence[dict[str, Any]]) -> pd.Data
         {key: getattr(cell, key) for key in KEYS} | row
         for cell, row in zip(cells, rows, strict=True)
     ]
-    return pd.DataFrame(named).astype({"fold": "Int64"})
+    table = pd.DataFrame(named).astype({"fold": "Int64"})
+    sizes = [cell.labelled for cell in cells]
+    return table if None in sizes else table.assign(labelled=sizes)
 
 
 def headline(column: Column, cell: Cell, counts: np.ndarray | None) -> dict[str, Any]:

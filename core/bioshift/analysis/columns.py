@@ -10,7 +10,7 @@ import pyarrow.parquet as pq
 
 from bioshift.analysis import derived
 from bioshift.studies import leakage, store
-from bioshift.studies.study import POOL, Cell, Study
+from bioshift.studies.study import Cell, Study
 from bioshift.studies.type_mapping import shared_types
 from bioshift.tasks.entity_scores import Matching
 
@@ -52,7 +52,7 @@ class Column:
 
     def why_empty(self, cell: Cell) -> str:
         """Why the cell has no predictions to score, or "" if it has."""
-        if self.study.design.task == "entities" and cell.source != cell.target:
+        if self.study.design.task == "entities" and not cell.on_own_types:
             shared = set(self.mappings[cell.target].values())
             if shared.isdisjoint(self.predicted_types(cell).values()):
                 return NO_SHARED_TYPE
@@ -70,8 +70,8 @@ class Column:
 
     def predicted_types(self, cell: Cell) -> dict[str, str]:
         """What the cell's model predicts -> shared types. A pool predicts shared types already."""
-        if cell.source == POOL and self.study.design.pooled:
-            sources = self.study.runs[cell.run].sources
+        sources = self.study.runs[cell.run].sources
+        if any(part.renamed for part in sources):
             return {shared: shared for part in sources for _, shared in part.renamed}
         return self.mappings[cell.source]
 
@@ -79,7 +79,7 @@ class Column:
         """An entity cell's spans: on the corpus's own types in-domain, unless `shared` is asked."""
         facts = ["document", "start", "end", "type", "contiguous", "expressible", "seen"]
         gold, predicted = self.read(cell, "gold", facts), self.read(cell, "predictions")
-        if shared or cell.source != cell.target:
+        if shared or not cell.on_own_types:
             mappings = self.mappings[cell.target], self.predicted_types(cell)
             return Matching(gold, predicted, self.documents, *mappings)
         own = {name: name for table in (gold, predicted) for name in table["type"].unique()}
@@ -92,4 +92,8 @@ def columns(study: Study) -> Iterator[Column]:
         grouped.setdefault((cell.target, cell.fold), []).append(cell)
     finished = derived.finished(study)
     mappings = {name: shared_types(corpus) for name, corpus in study.corpora.items()}
+    if study.design.kind == "curve":  # both curves are scored on the same types
+        source, target = study.design.corpora
+        shared = mappings[source].values()
+        mappings[target] = {own: name for own, name in mappings[target].items() if name in shared}
     return (Column(study, cells, finished, mappings) for cells in grouped.values())

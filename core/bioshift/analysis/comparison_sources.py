@@ -58,6 +58,11 @@ def from_results(results: Results, score: str | None = None, baseline: bool = Fa
 
     It would otherwise cost every comparison some power.
     """
+    if results.about.design.kind == "curve":
+        raise UserError(
+            f"{results.about.id} is a learning curve, which the Transfer page shows. "
+            "To compare models, choose a cross-validation or a transfer study."
+        )
     column, measure = ENTITY_SCORES.get(score or "", ("f1", results.measure))
     if score and score not in score_choices(results) and score not in results.measure.split():
         others = listed(score_choices(results), "or")

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from bioshift import workspace
-from bioshift.analysis import bootstrap, derived, results, vectors
+from bioshift.analysis import bootstrap, curve, derived, results, vectors
 from bioshift.analysis.cells import KEYS, cell_table, headline
 from bioshift.analysis.columns import Column, columns
 from bioshift.analysis.measures import SCORES, Measured, Row, measure
@@ -47,13 +47,14 @@ def _compute(study: Study) -> Results:
     rows: dict[Cell, Row] = {}
     classes, targets, overlaps = [], [], []
     draws: bootstrap.Draws = {}
-    in_domain = {cell.run: cell.evaluation for cell in study.cells if cell.source == cell.target}
+    in_domain = {cell.run: cell.evaluation for cell in study.cells if cell.on_own_types}
     for column in columns(study):
         measured, facts = measure(column)
         for cell in column.cells:
             rows[cell] = _row(column, cell, measured.get(cell), in_domain.get(cell.run))
         measured = {cell: one for cell, one in measured.items() if not rows[cell]["reason"]}
-        classes += [vars(cell) | row for cell, one in measured.items() for row in one.classes]
+        if study.design.kind != "curve":
+            classes += [vars(c) | row for c, one in measured.items() for row in one.classes]
         if not len(column.offered):
             continue
         groups = parts.groups(column.corpus_id)[column.documents]
@@ -61,6 +62,9 @@ def _compute(study: Study) -> Results:
         if study.design.kind == "transfer":
             overlaps += _overlaps(column)
             draws |= bootstrap.resampled(measured, groups)
+        elif study.design.kind == "curve":
+            overlaps += _overlaps(column)
+            draws |= curve.resampled(measured, groups)
     found = Results(
         about(study),
         cell_table(study.cells, [rows[cell] for cell in study.cells]),
@@ -69,6 +73,8 @@ def _compute(study: Study) -> Results:
         pd.DataFrame(overlaps, columns=["source", "target", "shared", "share", "dropped"]),
         bootstrap.intervals(draws),
     )
+    if study.design.kind == "curve":
+        return found
     return replace(found, gaps=bootstrap.gaps(draws, found))
 
 

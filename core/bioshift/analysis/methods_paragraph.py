@@ -1,5 +1,6 @@
 """A paragraph for a paper's methods section, from a study's own settings."""
 
+from bioshift.analysis import curve
 from bioshift.analysis.bootstrap import RESAMPLES
 from bioshift.analysis.comparison_words import counted
 from bioshift.analysis.findings import sentences
@@ -99,8 +100,10 @@ def _splits(results: Results) -> str:
     scored = "test" if design.score_on == "test" else "development"
     dropped = int(results.targets.dropped.sum())
     return sentences(
-        f"Each model was trained on one corpus's {trained} and scored on the {scored} split of "
-        "every corpus.",
+        curve.method(results, trained, scored)
+        if design.kind == "curve"
+        else f"Each model was trained on one corpus's {trained} and scored on the {scored} split "
+        "of every corpus.",
         "For each target, it was also trained on all the other corpora together." * design.pooled,
         f"We left out {counted(dropped, f'{scored} document')} that a model had trained on."
         * bool(dropped),
@@ -109,8 +112,9 @@ def _splits(results: Results) -> str:
 
 def _sampling(design: Design) -> str:
     unit = "pairs" if design.task == "relations" else "sentences"
+    sampled = "the source" if design.kind == "curve" else "each corpus"
     return sentences(
-        f"Training used a random sample of at most {design.max_train or 0:,} {unit} of each corpus."
+        f"Training used a random sample of at most {design.max_train or 0:,} {unit} of {sampled}."
         * bool(design.max_train),
         f"Scoring used whole documents, up to about {design.max_test or 0:,} {unit} of each target."
         * bool(design.max_test),
@@ -162,6 +166,6 @@ def _tests(results: Results) -> str:
     tests = ["across corpora by Wilcoxon's signed-rank test"] * (len(results.corpora) > 1)
     if design.kind == "crossval":
         tests.append("on each corpus by Nadeau and Bengio's corrected t-test")
-    if not tests or len(results.models) < 2:
+    if not tests or len(results.models) < 2 or design.kind == "curve":
         return ""
     return f"In-domain scores were compared {_all(tests)}, two-sided, with Holm's correction."

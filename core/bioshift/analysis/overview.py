@@ -3,7 +3,7 @@
 from functools import lru_cache
 from typing import NamedTuple
 
-from bioshift.analysis import breakdown, questions, shift, transfer
+from bioshift.analysis import breakdown, curve, questions, shift, transfer
 from bioshift.analysis.comparison import compare
 from bioshift.analysis.comparison_sources import from_results
 from bioshift.analysis.comparison_words import counted, listed
@@ -23,6 +23,8 @@ def scope(results: Results) -> str:
     kind = "trained on each corpus and tested on all"
     if design.kind == "crossval":
         kind = f"in {design.folds}-fold cross-validation"
+    elif design.kind == "curve":
+        kind = "on ever more of the second corpus, with and without the first"
     seeds = f", {counted(design.seeds, 'seed')}" if design.seeds > 1 else ""
     return f"{task}: {listed(design.models)}, {kind}{seeds}. Corpora: {listed(results.corpora)}."
 
@@ -32,6 +34,9 @@ def answers(results: Results) -> list[Answer]:
     """The main one first. There are none until a cell is scored."""
     if results.cells.f1.isna().all():
         return []
+    if results.about.design.kind == "curve":
+        meeting = curve.meeting(results, curve.leading_model(results))
+        return [Answer(curve.QUESTION, meeting, "curve")]
     return _transfer(results) if results.about.design.kind == "transfer" else _crossval(results)
 
 

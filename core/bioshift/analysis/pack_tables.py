@@ -67,22 +67,23 @@ UNIQUE = {
 }
 
 
-def _columns(name: str, task: str, with_text: bool) -> dict[str, Kind]:
+def _columns(name: str, task: str, with_text: bool, study_kind: str) -> dict[str, Kind]:
+    sizes = {"labelled": COUNT} if (name, study_kind) == ("cells", "curve") else {}
     passages = PASSAGES if with_text and name == "points" else {}
-    return COLUMNS[name] | TASK_COLUMNS.get((name, task), {}) | passages
+    return COLUMNS[name] | TASK_COLUMNS.get((name, task), {}) | sizes | passages
 
 
 def encode(results: Results, name: str) -> bytes:
-    columns = _columns(name, results.task, results.about.has_text)
+    columns = _columns(name, results.task, results.about.has_text, results.about.design.kind)
     table = getattr(results, name).reindex(columns=list(columns))
     if name == "points":  # finer than a pixel, and a third of the size
         table = table.astype({"x": float, "y": float}).round(2)
     return msgspec.json.encode(table.astype(object).where(table.notna(), None).to_dict("list"))
 
 
-def decode(data: bytes, name: str, task: str, with_text: bool) -> pd.DataFrame:
+def decode(data: bytes, name: str, task: str, with_text: bool, study_kind: str) -> pd.DataFrame:
     """Raises ValueError for a missing or unknown column, or a value of the wrong kind."""
-    columns = _columns(name, task, with_text)
+    columns = _columns(name, task, with_text, study_kind)
     lists: Any = list
     shape = [(column, lists[kind.value]) for column, kind in columns.items()]
     found = msgspec.json.decode(
@@ -105,7 +106,7 @@ def check(results: Results) -> None:
         for column in known.keys() & set(table):
             if not table[column].isin(known[column]).all():
                 raise ValueError(f"a {column} in {name} is not one of the study's")
-        if name in UNIQUE and table.duplicated(UNIQUE[name]).any():
+        if name in UNIQUE and table.filter([*UNIQUE[name], "labelled"]).duplicated().any():
             raise ValueError(f"a row of {name} is there twice")
     if results.cells.f1.isna().all():
         raise ValueError("it holds no score")

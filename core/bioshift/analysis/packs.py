@@ -46,7 +46,9 @@ def decode(data: bytes, label: str) -> Results:
         archive = _archive(data)
         about = _about(archive, f"packed-{hashlib.sha256(data).hexdigest()[:12]}")
         tables = (
-            pack_tables.decode(_member(archive, name), name, about.design.task, about.has_text)
+            pack_tables.decode(
+                _member(archive, name), name, about.design.task, about.has_text, about.design.kind
+            )
             for name in TABLES
         )
         results = Results(about, *tables)

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
+from bioshift.analysis.cells import KEYS_OF_KIND
 from bioshift.analysis.columns import Column, columns
 from bioshift.corpora import library
 from bioshift.studies.study import Cell, Study
@@ -35,8 +36,7 @@ def scored_rows(study: Study, baselines: bool = False) -> Iterator[pd.DataFrame]
 
 
 def _keys(study: Study) -> list[str]:
-    fold = ["fold"] if study.design.kind == "crossval" else []
-    return ["model", "source", "target", "seed", *fold]
+    return ["model", "source", "target", "seed", *KEYS_OF_KIND[study.design.kind]]
 
 
 def _rows(column: Column, cell: Cell) -> pd.DataFrame:
@@ -44,7 +44,7 @@ def _rows(column: Column, cell: Cell) -> pd.DataFrame:
     rows = column.read(cell, "predictions", ["document", *FIELDS[task]])
     if task == "relations":
         return rows.astype({"gold": int, "predicted": int})
-    if cell.source == cell.target:
+    if cell.on_own_types:
         return rows
     shared = list(column.mappings[cell.target].values())
     return rows[rows["type"].map(column.predicted_types(cell)).isin(shared)]

@@ -13,6 +13,9 @@ transfer study), `baseline`, and
 - for entities, `precision`, `recall`, `overlap_f1`, `subword_f1`, `seen_recall`, `unseen_recall`,
   the scored `types`, and counts of `mentions`, `unseen` ones and `inexpressible` ones.
 
+In a learning curve, `labelled` counts the target documents that a cell trained on; see
+`analysis.curve`.
+
 `classes` has the same first six columns, then `label` (a class or an entity type), `shared` (it is
 a shared type, not the corpus's own), `precision`, `recall`, `f1` and `support`.
 
@@ -143,6 +146,9 @@ class Results:
         paper's `row_drop` from the source's own score.
         """
         cells = self.cells.drop(columns=["seed", "fold"])
+        if self.about.design.kind == "curve":  # only its two ends are cells of a matrix
+            end = (cells.source == cells.target) * cells.labelled.max()
+            cells = cells[cells.labelled == end].drop(columns="labelled")
         cells["drop"] = cells.f1 - cells.own_f1
         grouped = cells.groupby(PLACE, sort=False)
         numbers = list(cells.select_dtypes("number"))

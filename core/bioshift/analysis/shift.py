@@ -68,13 +68,13 @@ def correlations(results: Results, model: str) -> Correlations:
     rows = np.indices(scores.shape)[0]
     return Correlations(
         corpora,
-        _spearman(shuffled[:, between], scores[between], 0 * rows[between]),
-        _spearman(shuffled[:, between], scores[between], rows[between]),
-        _spearman(shuffled[:1, scored], scores[scored], 0 * rows[scored]),
+        spearman(shuffled[:, between], scores[between], 0 * rows[between]),
+        spearman(shuffled[:, between], scores[between], rows[between]),
+        spearman(shuffled[:1, scored], scores[scored], 0 * rows[scored]),
     )
 
 
-def _spearman(distances: np.ndarray, scores: np.ndarray, groups: np.ndarray) -> Correlation:
+def spearman(distances: np.ndarray, scores: np.ndarray, groups: np.ndarray) -> Correlation:
     """`distances` has a row for each shuffle, the true one first. Ranks are taken within groups."""
     if len(scores) < FEWEST_CELLS:
         return Correlation(np.nan, len(scores))

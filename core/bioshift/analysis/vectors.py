@@ -21,6 +21,10 @@ def centre_distance(source: str, target: str) -> float:
     """Between two evaluations of one run, in units of the largest value that its source gives."""
     if not (file(source).exists() and file(target).exists()):
         return np.nan
-    gap = read(target, "centre").astype(float) - read(source, "centre")
+    return distance_to(source, read(target, "centre"))
+
+
+def distance_to(source: str, centre: np.ndarray) -> float:
+    gap = centre.astype(float) - read(source, "centre")
     largest = read(source, "largest").item()
     return float(np.linalg.norm(gap) / largest) if largest else np.nan

@@ -10,7 +10,7 @@ from rich.console import Console
 from rich.live import Live
 from rich.text import Text
 
-from bioshift.analysis.cells import cell_scores
+from bioshift.analysis.cells import KEYS_OF_KIND, cell_scores
 from bioshift.commands.output import print_json, print_table
 from bioshift.errors import UserError
 from bioshift.studies import status
@@ -43,7 +43,7 @@ def work(make: Study | Callable[[], Study], machine: Machine, as_json: bool) -> 
     scores = cell_scores(study)
     if as_json:
         keys = ["model", "source", "target", "seed", "f1", "reason"]
-        keys += ["fold"] if study.design.kind == "crossval" else []
+        keys += KEYS_OF_KIND[study.design.kind]
         cells = scores.loc[~scores.baseline, keys].astype(object)
         summary = {"study": study.id, "trained": counts["trained"], "cached": counts["cached"]}
         cells = cells.where(cells.notna(), None).to_dict("records")
@@ -85,8 +85,22 @@ def _print_scores(study: Study, scores: pd.DataFrame) -> None:
     if study.design.kind == "crossval":
         _print_means(f"Mean {measure} over folds", scores, "target", "model")
         return
+    if study.design.kind == "curve":
+        _print_curves(study)
+        return
     for model, cells in scores.groupby("model", sort=False):
         _print_means(f"{model}: {measure}", cells, "source", "target")
+
+
+def _print_curves(study: Study) -> None:
+    from bioshift.analysis import curve, live
+
+    results = live.of_study(study)
+    for model in study.design.models:
+        table = curve.points_table(results, model)
+        shown = table.map(lambda score: "–" if pd.isna(score) else f"{score:.1f}")
+        print_table(f"{model}: {results.measure}", [table.index.name, *table], shown.itertuples())
+        typer.echo(" ".join(curve.meeting(results, model)) + "\n")
 
 
 def _print_means(title: str, scores: pd.DataFrame, rows: str, columns: str) -> None:

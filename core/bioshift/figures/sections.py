@@ -6,7 +6,7 @@ from typing import NamedTuple, TypeAlias
 import pandas as pd
 import plotly.graph_objects as go
 
-from bioshift.analysis import breakdown, matrices, points, questions, shift, transfer
+from bioshift.analysis import breakdown, curve, matrices, points, questions, shift, transfer
 from bioshift.analysis import comparison_tables as compared
 from bioshift.analysis import transfer_tables as tables
 from bioshift.analysis.comparison import Comparison, compare, natural_reference
@@ -17,6 +17,7 @@ from bioshift.analysis.projection import METHODS
 from bioshift.analysis.results import Results
 from bioshift.figures.comparison import difference_figure, score_figure
 from bioshift.figures.critical_difference import critical_difference_figure
+from bioshift.figures.curve import curve_figure
 from bioshift.figures.matrix import matrix_figure, matrix_key
 from bioshift.figures.shift import correlation_figure, distances_figure, projection_figure
 from bioshift.figures.transfer import domain_figure, ranking_figure, unseen_figure
@@ -49,6 +50,8 @@ Block: TypeAlias = Finding | Chart | Table | Choice | str  # a string is a note
 
 def sections(results: Results) -> dict[str, list[Block]]:
     """By heading. A section that these results have nothing for is left out."""
+    if results.about.design.kind == "curve":
+        return {"Learning curve": [_by_model(results, lambda model: _curve(results, model))]}
     is_transfer = results.about.design.kind == "transfer"
     found = {
         "Transfer": _transfer(results) if is_transfer else (),
@@ -90,6 +93,12 @@ def _transfer(results: Results) -> Iterator[Block]:
     yield Table(
         f"Every model's {results.measure}", tables.source_table(results), tables.SOURCE_NOTE
     )
+
+
+def _curve(results: Results, model: str) -> list[Block]:
+    chart = Chart(f"{model} learning curve", curve_figure(results, model))
+    table = Table(f"The points of {model} in full", curve.points_table(results, model))
+    return [curve.meeting(results, model), chart, table]
 
 
 def _ranking(results: Results) -> Iterator[Block]:

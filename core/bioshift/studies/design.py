@@ -11,7 +11,7 @@ import tomli_w
 from bioshift.errors import UserError
 
 CHOICES = {
-    "kind": ("transfer", "crossval"),
+    "kind": ("transfer", "crossval", "curve"),
     "task": ("relations", "entities"),
     "protocol": ("sound", "paper"),
     "recipe": ("standard", "fast", "transfer"),
@@ -20,6 +20,7 @@ CHOICES = {
 }
 LEAST = {"seeds": 1, "folds": 2, "epochs": 1, "batch_size": 1, "max_train": 1, "max_test": 1}
 MOST = {"seeds": 100, "folds": 100}
+MOST_SIZES = 50
 
 
 @dataclass(frozen=True)
@@ -44,6 +45,7 @@ class Design:
     max_train: int | None = None  # examples from each source corpus
     max_test: int | None = None  # examples from each target, rounded up to whole documents
     vectors: str | None = None  # for lstm-ca and cnn-a: an encoder, or a word2vec file
+    sizes: tuple[int, ...] | None = None  # a curve's target documents, beside none and all
 
     def check(self) -> None:
         for name, choices in CHOICES.items():
@@ -63,6 +65,14 @@ class Design:
             raise UserError("Pooling needs a transfer study of at least two corpora.")
         if self.kind == "crossval" and self.score_on == "dev":
             raise UserError("Cross-validation scores each fold's own test part. Drop score_on.")
+        if self.kind == "curve" and (len(self.corpora) != 2 or len(set(self.corpora)) != 2):
+            raise UserError("A learning curve needs two corpora: a source, then another as target.")
+        if self.sizes and self.kind != "curve":
+            raise UserError("Only a learning curve has sizes. Drop them.")
+        if self.sizes and (min(self.sizes) < 0 or len(self.sizes) > MOST_SIZES):
+            raise UserError(
+                f"sizes must be at most {MOST_SIZES} numbers of documents, none below 0."
+            )
 
     def to_toml(self) -> str:
         return tomli_w.dumps({key: value for key, value in vars(self).items() if value is not None})

@@ -3,6 +3,7 @@
 import math
 from collections import defaultdict
 from collections.abc import Iterable
+from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
@@ -15,15 +16,15 @@ from bioshift.studies.design import Design
 from bioshift.studies.plan import plan
 from bioshift.studies.status import JobStatus, StudyStatus
 from bioshift.studies.study import Job, Run
-from bioshift.tasks.parts import DEV_SHARE, Part
+from bioshift.tasks.parts import DEV_SHARE, Part, documents
 
 # Seconds on two cores, until the workspace has timings of its own.
 START_UP = 4.0  # the worker's imports
 PER_RUN = 0.15
-PER_MILLION_WORDS = {"lstm-ca": 32.0, "cnn-a": 11.0, "linear": 1.0}  # one pass of training
+PER_MILLION_WORDS = {"lstm-ca": 40.0, "cnn-a": 14.0, "linear": 1.0}  # one pass of training
 PER_MILLION_WORDS_OTHERWISE = 0.3
 SCORING_SHARE = 0.4  # of a pass of training
-SEARCH_EPOCHS = 18  # early stopping, then training again for the best number
+SEARCH_EPOCHS = 24  # early stopping, then training again for the best number
 GPU_SPEED_UP = 20  # a guess
 
 LIKE_RUNS = 3  # how many timed runs, the nearest in size, scale an estimate
@@ -184,6 +185,8 @@ def _words(task: str, part: Part, reads: str) -> float:
         rest = 1 - 1 / part.folds
         shares = {"train": rest * (1 - DEV_SHARE), "dev": rest * DEV_SHARE, "test": 1 - rest}
         count = sum(sizes["examples"].values()) * sum(map(shares.__getitem__, part.splits))
+    if part.max_documents:
+        count *= part.max_documents / len(documents(replace(part, max_documents=None)))
     return max(min(count, part.max_examples or count), 1) * sizes["words"][reads]
 
 

@@ -12,7 +12,7 @@ from bioshift import workspace
 from bioshift.corpora import library
 from bioshift.corpora.model import CorpusInfo
 from bioshift.errors import UserError
-from bioshift.studies import catalogue, checkpoints
+from bioshift.studies import catalogue, checkpoints, curve
 from bioshift.studies.design import CHOICES, Design
 from bioshift.studies.study import POOL, Cell, Run, Study, evaluation_id
 from bioshift.studies.type_mapping import shared_types
@@ -28,6 +28,7 @@ class Slot(NamedTuple):
     sources: tuple[Part, ...]
     targets: dict[str, Part]
     fold: int | None = None
+    labelled: int | None = None
 
 
 def plan(design: Design, resolve: Resolver = checkpoints.resolve) -> Study:
@@ -43,22 +44,29 @@ def plan(design: Design, resolve: Resolver = checkpoints.resolve) -> Study:
     if all(run.architecture != baseline for run in models.values()):
         models = {baseline: _untrained(baseline, design, resolve)} | models
     corpora = {name: _usable(name, design) for name in design.corpora}
-    slots = list((_transfer if design.kind == "transfer" else _crossval)(design, corpora))
+    slots = list(SLOTS[design.kind](design, corpora))
     runs, cells = {}, []
     for seed, (model, untrained), slot in product(range(design.seeds), models.items(), slots):
-        sources = tuple(
-            replace(part, max_examples=design.max_train, seed=seed if design.max_train else 0)
-            for part in slot.sources
-        )
-        run = replace(untrained, sources=sources, seed=seed)
+        sources = tuple(_sampled(design, slot, part, seed) for part in slot.sources)
+        run = curve.with_enough_steps(replace(untrained, sources=sources, seed=seed))
         runs[run.id] = run
         added = model not in design.models
         for target, part in slot.targets.items():
-            ids = run.id, evaluation_id(run, part)
-            cells.append(Cell(model, slot.source, target, seed, slot.fold, added, *ids, part))
-    content = [msgspec.to_builtins(design), [cell.evaluation for cell in cells]]
+            place = model, slot.source, target, seed, slot.fold
+            cells.append(Cell(*place, added, run.id, evaluation_id(run, part), part, slot.labelled))
+    asked = msgspec.to_builtins(design)
+    if not design.sizes:  # a setting of curves alone is no part of other studies' ids
+        del asked["sizes"]
+    content = [asked, [cell.evaluation for cell in cells]]
     study_id = f"{design.task}-{design.kind}-{workspace.digest(content)[:8]}"
     return Study(study_id, design, corpora, runs, cells, time.time())
+
+
+def _sampled(design: Design, slot: Slot, part: Part, seed: int) -> Part:
+    """A curve counts its target in documents, so the limit on examples holds for its source."""
+    if slot.labelled and any(part.corpus == target.corpus for target in slot.targets.values()):
+        return replace(part, seed=seed if part.max_documents else 0)
+    return replace(part, max_examples=design.max_train, seed=seed if design.max_train else 0)
 
 
 def split_recipe(model: str, default: str = "standard") -> tuple[str, str]:
@@ -106,7 +114,7 @@ def _usable(name: str, design: Design) -> CorpusInfo:
         raise UserError(f"{name} has no relations to study. Use it with the entities task.")
     if not corpus.schema.entity_types:
         raise UserError(f"{name} has no entity types to study. Edit its schema.")
-    splits = ("train", design.score_on) if design.kind == "transfer" else ()
+    splits = ("train", design.score_on) if design.kind != "crossval" else ()
     if missing := [split for split in splits if not corpus.documents.get(split)]:
         raise UserError(f"{name} is too small to have a {missing[0]} split. Add documents to it.")
     if design.pooled and name == POOL:
@@ -129,13 +137,19 @@ def _scored(design: Design, part: Part) -> Part:
     return replace(part, max_examples=design.max_test, whole_documents=bool(design.max_test))
 
 
-def _transfer(design: Design, corpora: dict[str, CorpusInfo]) -> Iterator[Slot]:
+def _split(design: Design, corpora: dict[str, CorpusInfo]) -> tuple[dict[str, Part], ...]:
+    """Each corpus's part to train on, and each one's part to score on."""
     splits = ("train", "dev") if design.score_on == "test" else ("train",)
     sources = {name: _part(design, corpus, splits) for name, corpus in corpora.items()}
     targets = {
         name: _scored(design, replace(part, splits=(design.score_on,)))
         for name, part in sources.items()
     }
+    return sources, targets
+
+
+def _transfer(design: Design, corpora: dict[str, CorpusInfo]) -> Iterator[Slot]:
+    sources, targets = _split(design, corpora)
     for name, part in sources.items():
         yield Slot(name, (part,), targets)
     if not design.pooled:
@@ -158,3 +172,12 @@ def _crossval(design: Design, corpora: dict[str, CorpusInfo]) -> Iterator[Slot]:
         yield Slot(
             name, (source,), {name: _scored(design, replace(source, splits=("test",)))}, fold
         )
+
+
+def _curve(design: Design, corpora: dict[str, CorpusInfo]) -> Iterator[Slot]:
+    (sources, targets), target = _split(design, corpora), design.corpora[1]
+    for name, parts, size in curve.training_sets(design, corpora, sources):
+        yield Slot(name, parts, {target: targets[target]}, labelled=size)
+
+
+SLOTS = {"transfer": _transfer, "crossval": _crossval, "curve": _curve}

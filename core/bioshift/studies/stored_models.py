@@ -94,6 +94,11 @@ def choose(
 ) -> StoredModel:
     """A choice may be left out where the study has only one. `option` starts their names."""
     study = studies.load(study) if isinstance(study, str) else study
+    if study.design.kind == "curve":
+        raise UserError(
+            f"{study.id} is a learning curve, whose models are only for comparison. "
+            "Train the model with `bioshift transfer`."
+        )
     if study.design.kind != "transfer":
         raise UserError(
             f"{study.id} is a cross-validation, whose folds keep no weights. "

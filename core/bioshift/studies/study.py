@@ -68,6 +68,12 @@ class Cell:
     run: str
     evaluation: str
     part: Part
+    labelled: int | None = None  # in a learning curve: the target documents that it trained on
+
+    @property
+    def on_own_types(self) -> bool:
+        """Whether an entity cell is scored on all its corpus's types, or on shared ones."""
+        return self.source == self.target and self.labelled is None
 
 
 class Job(NamedTuple):
@@ -92,9 +98,11 @@ class Study:
     @property
     def title(self) -> str:
         design = self.design
-        kind = {"transfer": "transfer", "crossval": "cross-validation"}[design.kind]
+        kind = {"crossval": "cross-validation", "curve": "learning curve"}.get(design.kind)
+        on = f"from {' to '.join(design.corpora)}" if design.kind == "curve" else ""
+        on = on or f"on {_some(design.corpora)}"
         task = {"relations": "Relation", "entities": "Entity"}[design.task]
-        return design.name or f"{task} {kind}: {_some(design.models)} on {_some(design.corpora)}"
+        return design.name or f"{task} {kind or design.kind}: {_some(design.models)} {on}"
 
     @property
     def folder(self) -> Path:
@@ -112,6 +120,9 @@ class Study:
 
     def _label(self, cell: Cell) -> str:
         source = f"all but {cell.target}" if cell.source == POOL else cell.source
+        if cell.labelled:
+            sample = f"{cell.labelled:,} documents of {cell.target}"
+            source = sample if cell.source == cell.target else f"{source} and {sample}"
         fold = "" if cell.fold is None else f", fold {cell.fold + 1}"
         seed = f", seed {cell.seed}" if self.design.seeds > 1 else ""
         return f"{cell.model} on {source}{fold}{seed}"

@@ -77,12 +77,13 @@ class Matching:
         return np.stack([self._tally(slots[rows], sizes[rows]) for slots, rows in chosen], axis=-1)
 
     def outcomes(self) -> pd.DataFrame:
-        """The scored spans: `document`, `start`, `end`, and "found", "missed" or "spurious"."""
+        """The scored spans: their place, `type`, and "found", "missed" or "spurious"."""
         gold, predicted, found = self._gold, self._predicted, self._is_found
         wrong = ~np.isin(_along(predicted, "start"), _along(gold, "start")[found])
         table = {n: np.append(gold[n], predicted[n][wrong]) for n in ("document", "start", "end")}
         outcome = [*np.where(found, "found", "missed"), *["spurious"] * wrong.sum()]
-        return pd.DataFrame(table).assign(outcome=outcome)
+        kinds = np.append(gold["slot"], predicted["slot"][wrong]) % max(len(self.types), 1)
+        return pd.DataFrame(table).assign(type=np.array(self.types, str)[kinds], outcome=outcome)
 
     def _counts(self, is_matched: np.ndarray) -> np.ndarray:
         gold, predicted = self._gold["slot"], self._predicted["slot"]

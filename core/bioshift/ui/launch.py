@@ -16,11 +16,12 @@ from bioshift.ui.text import finding, plain, user_errors
 from bioshift.ui.view import choice, remember
 
 TASKS = {"relations": "Relations", "entities": "Entities"}
-KINDS = {"transfer": "Transfer matrix", "crossval": "Cross-validation"}
+KINDS = {"transfer": "Transfer matrix", "crossval": "Cross-validation", "curve": "Learning curve"}
 PRESETS = {"quick": "Quick look", "paper": "As in the paper", "custom": "Custom"}
 QUESTIONS = {
     "transfer": "Trains on each corpus and scores on all of them: how much of a score survives?",
     "crossval": "Scores each model on folds of each corpus: which differences are real?",
+    "curve": "Trains on ever more of a target, with and without a source: annotate or transfer?",
 }
 
 
@@ -28,9 +29,11 @@ def launch_form() -> None:
     with st.container(horizontal=True, gap="medium"):
         task = choice("Task", TASKS, "task", format_func=TASKS.__getitem__, buttons=True)
         kind = choice("Kind", KINDS, "kind", format_func=KINDS.__getitem__, buttons=True)
-        preset = choice(
-            "Settings", PRESETS, "preset", format_func=PRESETS.__getitem__, buttons=True
-        )
+        preset = "curve"
+        if kind != "curve":
+            preset = choice(
+                "Settings", PRESETS, "preset", format_func=PRESETS.__getitem__, buttons=True
+            )
     st.caption(QUESTIONS[kind])
     entries = {
         entry.name: entry
@@ -39,7 +42,8 @@ def launch_form() -> None:
     }
     form, summary = st.columns([5, 2], gap="medium")
     with form:
-        design = {"quick": _quick, "paper": _paper, "custom": _custom}[preset](task, kind, entries)
+        forms = {"quick": _quick, "paper": _paper, "custom": _custom, "curve": _curve}
+        design = forms[preset](task, kind, entries)
     with form.expander("Name, device and cluster"):
         name = st.text_input("Name", placeholder="Made from its models and corpora", max_chars=100)
         machine = fields.machine("launch")
@@ -47,7 +51,12 @@ def launch_form() -> None:
         _estimate_and_launch(replace(design, name=name.strip()), machine, entries)
 
 
-def start(design: Design, machine: Machine | None = None) -> None:
+def quick_start_button() -> None:
+    if st.button("Run a quick study on the samples", type="primary", icon=":material/play_arrow:"):
+        _start(presets.quick(presets.SAMPLES), Machine())
+
+
+def _start(design: Design, machine: Machine) -> None:
     """Launch a study, and go to its progress."""
     with st.spinner("Starting the study"):
         study = plan(design)
@@ -57,12 +66,8 @@ def start(design: Design, machine: Machine | None = None) -> None:
     st.switch_page("pages/studies.py")
 
 
-def _samples(entries: dict[str, Entry]) -> list[str]:
-    return [name for name, entry in entries.items() if entry.synthetic]
-
-
 def _quick(task: str, kind: str, entries: dict[str, Entry]) -> Design:
-    design = presets.quick(fields.corpora(entries, _samples(entries), task), task, kind)
+    design = presets.quick(fields.corpora(entries, presets.SAMPLES, task), task, kind)
     st.caption(
         f"Runs {', '.join(design.models)} and a baseline for {design.epochs} epochs, on at most "
         f"{design.max_train:,} examples of each corpus. A full study scores higher."
@@ -71,21 +76,28 @@ def _quick(task: str, kind: str, entries: dict[str, Entry]) -> Design:
 
 
 def _paper(task: str, kind: str, entries: dict[str, Entry]) -> Design:
-    usual = [name for name in presets.PAPER_CORPORA[task] if name in entries]
-    corpora = fields.corpora(entries, usual, f"{task}-paper")
+    corpora = fields.corpora(entries, presets.PAPER_CORPORA[task], f"{task}-paper")
     models = fields.models(task, presets.PAPER_MODELS[task], f"{task}-paper")
     vectors = fields.vectors(models)
     st.caption(
         "The paper's way of making and scoring examples, and its training settings. Its corpora "
         "that need a data-use agreement are offered once you import them on the Corpora page."
     )
+    if kind != presets.PAPER_KINDS[task]:
+        st.caption(f"The paper's own study is a {KINDS[presets.PAPER_KINDS[task]].lower()}.")
     return Design(kind, task, corpora, models, protocol="paper", vectors=vectors)
 
 
 def _custom(task: str, kind: str, entries: dict[str, Entry]) -> Design:
-    corpora = fields.corpora(entries, _samples(entries), task)
+    corpora = fields.corpora(entries, presets.SAMPLES, task)
     models = fields.models(task, [catalogue.default_encoder()], task)
     return fields.settings(Design(kind, task, corpora, models))
+
+
+def _curve(task: str, kind: str, entries: dict[str, Entry]) -> Design:
+    corpora, sizes = fields.curve(entries, presets.SAMPLES, task)
+    models = fields.models(task, [catalogue.default_encoder()], task)
+    return fields.settings(Design(kind, task, corpora, models, sizes=sizes))
 
 
 def _estimate_and_launch(design: Design, machine: Machine, entries: dict[str, Entry]) -> None:
@@ -100,12 +112,13 @@ def _estimate_and_launch(design: Design, machine: Machine, entries: dict[str, En
                     library.info(name)
             st.rerun()
     else:
+        machine.check()
         with st.spinner("Counting examples"):
             expected = estimate.of_design(design, machine.device)
-        _say(expected, on_cluster=bool(machine.cluster))
+        _say(expected, on_cluster=machine.uses_dask)
         label = "Launch" if expected.seconds else "Open"
         if st.button(label, type="primary", icon=":material/play_arrow:", width="stretch"):
-            start(design, machine)
+            _start(design, machine)
 
 
 def _say(expected: estimate.Estimate, on_cluster: bool) -> None:

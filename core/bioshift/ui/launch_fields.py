@@ -9,6 +9,7 @@ import streamlit as st
 
 from bioshift.corpora.library import Entry
 from bioshift.studies import adapted, catalogue
+from bioshift.studies.curve import SIZES
 from bioshift.studies.design import CHOICES, LEAST, MOST, Design
 from bioshift.studies.launch import Machine
 from bioshift.studies.plan import split_recipe
@@ -45,13 +46,33 @@ def corpora(entries: dict[str, Entry], default: Sequence[str], key: str) -> tupl
     chosen = st.multiselect(
         "Corpora",
         list(entries),
-        default,
+        [name for name in default if name in entries],
         help="Add your own on the Corpora page, which also describes these.",
         **_kept(f"corpora:{key}"),
     )
     if any(entries[name].synthetic for name in chosen):
         st.caption("The samples are synthetic and model-labelled: they show how bioshift works.")
     return tuple(chosen)
+
+
+def curve(
+    entries: dict[str, Entry], default: Sequence[str], key: str
+) -> tuple[tuple[str, ...], tuple[int, ...] | None]:
+    """A source and a target, and the numbers of target documents unless they are the usual."""
+    names = list(entries)
+    with st.grid(2, min_column_width=200):
+        ends = tuple(
+            st.selectbox(end, names, names.index(usual), **_kept(f"{end}:{key}"))
+            for end, usual in zip(("Source", "Target"), [*default, *names], strict=False)
+        )
+    sizes = st.multiselect(
+        "Target documents",
+        (5, 10, 20, 50, 100, 200, 500, 1000, 2000, 5000),
+        SIZES,
+        help="None and all are always added. Sizes that the target cannot fill are left out.",
+        **_kept("sizes"),
+    )
+    return ends, None if set(sizes) == set(SIZES) else tuple(sorted(sizes)) or (0,)
 
 
 def models(task: str, default: Sequence[str], key: str) -> tuple[str, ...]:
@@ -82,12 +103,12 @@ def vectors(chosen: Sequence[str]) -> str | None:
 
 
 def settings(design: Design) -> Design:
-    is_transfer = design.kind == "transfer"
+    has_folds = design.kind == "crossval"
     chosen: dict[str, Any] = {"vectors": vectors(design.models)}
     with st.grid(4, min_column_width=165):
-        for name in ("protocol", "recipe", "score_on") if is_transfer else ("protocol", "recipe"):
+        for name in ("protocol", "recipe") if has_folds else ("protocol", "recipe", "score_on"):
             chosen[name] = _option(name)
-        if not is_transfer:
+        if has_folds:
             chosen["folds"] = _number("folds")
         chosen["seeds"] = _number("seeds")
         chosen["max_train"] = _number("max_train", "All", step=1000)
@@ -104,7 +125,7 @@ def settings(design: Design) -> Design:
         )
         if design.task == "relations":
             chosen["rule"] = _option("rule", index=None, placeholder="The protocol's rule")
-    if is_transfer and len(design.corpora) > 1:
+    if design.kind == "transfer" and len(design.corpora) > 1:
         label = "Also train on all corpora but the target, pooled"
         chosen["pooled"] = st.checkbox(label, **_kept("pooled"))
     return replace(design, **chosen)
@@ -131,7 +152,7 @@ def _number(name: str, placeholder: str | None = None, step: int = 1) -> int | N
 
 def machine(key: str) -> Machine:
     has_dask = find_spec("distributed") is not None
-    with st.grid(3, min_column_width=170):
+    with st.grid(4, min_column_width=150):
         device = st.selectbox("Device", ["auto", "cpu", "cuda", "mps"], **_kept(f"device:{key}"))
         threads = st.number_input(
             "Threads", 1, value=None, placeholder="All cores", **_kept(f"threads:{key}")
@@ -144,4 +165,7 @@ def machine(key: str) -> Machine:
             "scheduler, whose workers then read your corpora.",
             **_kept(f"cluster:{key}"),
         )
-    return Machine(device, threads, cluster.strip() or None)
+        gpus = st.number_input(
+            "GPUs", 1, value=None, placeholder="At most one", **_kept(f"gpus:{key}")
+        )
+    return Machine(device, threads, cluster.strip() or None, gpus)

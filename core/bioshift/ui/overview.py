@@ -2,12 +2,13 @@
 
 import streamlit as st
 
-from bioshift.analysis import breakdown, transfer
+from bioshift.analysis import breakdown, curve, transfer
 from bioshift.analysis.comparison_sources import from_results
 from bioshift.analysis.comparison_words import counted, listed
 from bioshift.analysis.overview import Answer
 from bioshift.analysis.results import Results
 from bioshift.figures.comparison import score_figure
+from bioshift.figures.curve import curve_figure
 from bioshift.figures.transfer import ranking_figure
 from bioshift.studies import study as studies
 from bioshift.ui.launch import quick_start_button
@@ -19,6 +20,7 @@ from bioshift.ui.view import read_only
 OTHER_PAGES = ("shift", "compare")
 LINKS = {
     "matrix": "See the matrix",
+    "curve": "See every point",
     "ranking": "See the ranking",
     "questions": "See the evidence",
     "annotated": "See each corpus",
@@ -48,6 +50,8 @@ def main_figure(results: Results) -> None:
     if results.about.design.kind == "crossval":
         if (scores := from_results(results)).models:
             show_figure(score_figure(scores), scores.measure)
+    elif results.about.design.kind == "curve":
+        show_figure(curve_figure(results, curve.leading_model(results)), "Learning curve")
     elif not transfer.ranking(results).empty:
         show_figure(ranking_figure(results), "Ranking")
 

@@ -19,6 +19,7 @@ POLL_SECONDS = 2
 MOST_LISTED = 6
 RESULT_PAGES = {
     "transfer": {"transfer": "See the transfer matrix", "shift": "See the domain shift"},
+    "curve": {"transfer": "See the learning curve"},
     "crossval": {"compare": "Compare the models"},
 }
 

@@ -38,7 +38,9 @@ def show_projection(results: Results, model: str) -> None:
         method = named_choice("Method", methods, "method", buttons=True)
         colour_by = named_choice("Colour by", COLOURINGS, "colour", buttons=True)
     if is_live:
-        table = _stored(projection.plan(studies.load(results.about.id), model, source, method))
+        table = stored_points(
+            projection.plan(studies.load(results.about.id), model, source, method)
+        )
     else:
         table = packed[
             (packed.model == model) & (packed.source == source) & (packed.method == method)
@@ -58,7 +60,7 @@ def show_projection(results: Results, model: str) -> None:
     st.caption(f"{len(table):,} points, each a {example} from a corpus's scored documents.")
 
 
-def _stored(planned: Projection) -> pd.DataFrame | None:
+def stored_points(planned: Projection) -> pd.DataFrame | None:
     if planned.file.exists():
         return points.of_projection(planned)
     if failure := st.session_state.pop(FAILURE, None):

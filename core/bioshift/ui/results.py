@@ -1,7 +1,7 @@
 """Pieces that the pages of results share."""
 
 from collections.abc import Callable, Iterable, Mapping
-from typing import Any
+from typing import Any, TypeVar
 
 import pandas as pd
 import streamlit as st
@@ -14,6 +14,8 @@ from bioshift.ui.show import show_figure, show_table
 from bioshift.ui.text import plain
 from bioshift.ui.view import choice
 
+Shown = TypeVar("Shown")
+
 
 def controls() -> Any:
     return st.container(horizontal=True, vertical_alignment="bottom", gap="medium")
@@ -21,6 +23,15 @@ def controls() -> Any:
 
 def named_choice(label: str, names: Mapping[str, str], key: str, **options: Any) -> str:
     return choice(label, names, key, format_func=names.__getitem__, **options)
+
+
+def show_view(
+    views: Mapping[str, tuple[str, Callable[[Shown], None]]], key: str, subject: Shown
+) -> None:
+    """A row of the views' titles, and the chosen one. `?key=` holds its name."""
+    titles = {name: title for name, (title, _) in views.items()}
+    _, show = views[named_choice("View", titles, key, buttons=True, label_visibility="collapsed")]
+    show(subject)
 
 
 def pick_model(results: Results, models: Iterable[str], default: str | None = None) -> str:

@@ -10,15 +10,17 @@ from bioshift.ui.sharing import share_menu
 from bioshift.ui.text import plain
 from bioshift.ui.view import choice, recall, remember
 
-KINDS = {"transfer": "transfer study", "crossval": "cross-validation"}
+KINDS = {"transfer": "transfer study", "crossval": "cross-validation", "curve": "learning curve"}
 MARKS = {"published": " (published figures)", "shipped": " (shipped)", "packed": " (from a file)"}
 
 
-def pick_study(title: str, *, prefer: str | None = None, only: bool = False) -> Results:
+def pick_study(
+    title: str, *, prefer: str | None = None, only: bool = False, also: str = ""
+) -> Results:
     """Draw the page's title with the picker beside it, and return the chosen study's results.
 
     Until the user chooses, that is the newest study of the kind to `prefer`. With `only`, a study
-    of another kind ends the page with an offer to switch.
+    of another kind, unless it is `also` shown here, ends the page with an offer to switch.
     """
     studies = {about.id: about for about in shelf.available()}
     labels = _labels(list(studies.values()))
@@ -36,7 +38,7 @@ def pick_study(title: str, *, prefer: str | None = None, only: bool = False) -> 
         )
     if asked and asked != chosen:
         st.warning(plain(f"This workspace has no study {asked!r}, so another is shown."))
-    if only and prefer and chosen not in suitable:
+    if only and prefer and studies[chosen].design.kind not in (prefer, also):
         kind = KINDS[studies[chosen].design.kind]
         st.info(f"This page shows a {KINDS[prefer]}, and the chosen study is a {kind}.")
         for name in suitable[:1]:

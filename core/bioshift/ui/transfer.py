@@ -9,6 +9,7 @@ from bioshift.analysis import transfer_tables as tables
 from bioshift.analysis.findings import sentences
 from bioshift.analysis.results import Results
 from bioshift.figures.transfer import domain_figure, ranking_figure, unseen_figure
+from bioshift.ui.errors_cell import link_to_examples
 from bioshift.ui.results import (
     controls,
     named_choice,
@@ -64,6 +65,7 @@ def _matrix(results: Results) -> None:
     with lead:
         finding(*transfer.survival(results, model))
     show_matrix(matrices.score_matrix(results, model, score), model)
+    link_to_examples(results, model)
     show_warnings(results, model)
     if pooling := transfer.pooling(results, model):
         finding(*pooling)

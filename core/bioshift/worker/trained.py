@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from bioshift import workspace
 from bioshift.errors import UserError
 from bioshift.models.base import Model, Report
+from bioshift.models.constant import Constant
 from bioshift.studies import store
 from bioshift.studies.catalogue import ARCHITECTURES
 from bioshift.studies.launch import Machine
@@ -50,9 +51,9 @@ def _untrained(run: Run, types: Sequence[str], machine: Machine, report: Report)
 
 def train(run: Run, machine: Machine, report: Report) -> Trained:
     data = examples.pooled(run.task, run.sources)
-    _check_learnable(run, data)
+    is_learnable = _is_learnable(run, data)
     types = sorted({name for names in data.types for name in names})
-    model = _untrained(run, types, machine, report)
+    model = _untrained(run, types, machine, report) if is_learnable else Constant(run.task)
     model.fit(data)
     provenance = {name: version(name) for name in LIBRARIES} | {"python": platform.python_version()}
     record: dict[str, Any] = {"epochs": 0, "losses": [], "dev_scores": []}
@@ -62,13 +63,19 @@ def train(run: Run, machine: Machine, report: Report) -> Trained:
     return Trained(model, record, set(seen))
 
 
-def _check_learnable(run: Run, data: examples.Examples) -> None:
-    remedy = "Raise --max-train, or check the corpus with `bioshift corpus check`."
+def _is_learnable(run: Run, data: examples.Examples) -> bool:
+    """A learning curve's small sample may not be, which is a result. Elsewhere it is a mistake."""
+    lacking = ""
     if run.task == "entities" and not data.spans.expressible.any():
-        raise UserError(f"The training part has no mention to learn from. {remedy}")
+        lacking = "mention"
     if run.task == "relations" and data.table.gold.nunique() < 2:
-        lacking = "unrelated" if data.table.gold.any() else "related"
-        raise UserError(f"The training part has no {lacking} pair to learn from. {remedy}")
+        lacking = "unrelated pair" if data.table.gold.any() else "related pair"
+    if lacking and not all(part.max_documents for part in run.sources):
+        raise UserError(
+            f"The training part has no {lacking} to learn from. "
+            "Raise --max-train, or check the corpus with `bioshift corpus check`."
+        )
+    return not lacking
 
 
 def load(run: Run, machine: Machine | None = None) -> Trained:
@@ -78,6 +85,8 @@ def load(run: Run, machine: Machine | None = None) -> Trained:
             "This model is not stored. Only finished transfer runs keep their weights; "
             "if this is one, they are missing or damaged, so resume its study."
         )
-    model = _untrained(run, record["types"], machine or Machine(), lambda *_: None)
+    model: Model = Constant(run.task)
+    if not record.get("constant"):
+        model = _untrained(run, record["types"], machine or Machine(), lambda *_: None)
     model.load(store.path(run.id))
     return Trained(model, record, set(workspace.read_json(store.path(run.id) / "seen.json")))

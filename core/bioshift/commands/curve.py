@@ -1,0 +1,49 @@
+"""`bioshift curve`: how many annotated documents of the target is a source worth?"""
+
+from typing import Annotated
+
+import typer
+from typer import Option
+
+from bioshift.commands.output import AsJson
+from bioshift.commands.train import METHOD, SIZE, Cluster, Device, Gpus, Threads
+
+
+def curve(
+    context: typer.Context,
+    source: Annotated[str, Option(help="The corpus to transfer from.")],
+    target: Annotated[str, Option(help="The corpus to annotate.")],
+    task: Annotated[str, Option(help="relations or entities.")] = "relations",
+    model: Annotated[list[str] | None, Option(help="A model. Repeat it for more.")] = None,
+    size: Annotated[
+        list[int] | None,
+        Option(help="Target documents, beside 0 and all. Repeat it. Default: 10, 50 and 200."),
+    ] = None,
+    name: Annotated[str, Option(help="A name for the study.")] = "",
+    seeds: Annotated[int, Option(help="How many samples of documents to draw of each size.")] = 1,
+    protocol: Annotated[str, Option(help="sound or paper.", **METHOD)] = "sound",
+    recipe: Annotated[str, Option(help="standard, fast or transfer.", **METHOD)] = "standard",
+    rule: Annotated[str | None, Option(help="Pairs: sentence, gu or xu.", **METHOD)] = None,
+    score_on: Annotated[str, Option(help="test or dev.", **METHOD)] = "test",
+    vectors: Annotated[str | None, Option(help="For lstm-ca and cnn-a.", **METHOD)] = None,
+    epochs: Annotated[int | None, Option(help="A small sample alone gets more.", **SIZE)] = None,
+    lr: Annotated[float | None, Option(help="The learning rate.", **SIZE)] = None,
+    batch_size: Annotated[int | None, Option(help="Examples in a step.", **SIZE)] = None,
+    max_train: Annotated[int | None, Option(help="Examples from the source.", **SIZE)] = None,
+    max_test: Annotated[int | None, Option(help="Examples to score on.", **SIZE)] = None,
+    device: Device = "auto",
+    threads: Threads = None,
+    cluster: Cluster = None,
+    gpus: Gpus = None,
+    as_json: AsJson = False,
+) -> None:
+    """Train on ever more of a target's documents, with and without a source."""
+    from bioshift.commands.working import work
+    from bioshift.studies.design import Design
+    from bioshift.studies.launch import Machine
+    from bioshift.studies.plan import plan
+
+    asked = {key: value for key, value in context.params.items() if hasattr(Design, key)}
+    asked |= {"models": tuple(model or ()), "sizes": tuple(size) if size else None}
+    design = Design("curve", corpora=(source, target), **asked)
+    work(lambda: plan(design), Machine(device, threads, cluster, gpus), as_json)
