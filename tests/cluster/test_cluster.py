@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import signal
 import socket
 import ssl
 import sys
@@ -110,19 +111,22 @@ def test_two_local_workers_match_one_process_though_one_is_killed(tmp_path, monk
         workers[1].resume()
         code, answer, errors = ending(command)
     assert code == 0, errors
-    assert answer["trained"] + answer["cached"] == 3
+    assert (answer["trained"], answer["cached"]) == (3, 0)
     assert stored_bytes(study) == alone
 
 
-def test_cancel_stops_a_local_cluster():
+def test_ctrl_c_stops_a_local_cluster():
     study = planned(models=("types-distance",))
-    with status.job_lock(*study.runs), resuming(study, "--cluster", "local:1") as command:
-        until(lambda: trainers(command))
+    with (
+        status.job_lock(*study.runs),
+        resuming(study, "--cluster", "local:1", start_new_session=True) as command,
+    ):
+        until(lambda: any(worker.num_threads() > 1 for worker in trainers(command)))
         processes = command.children(recursive=True)
-        launch.cancel(study)
+        os.killpg(command.pid, signal.SIGINT)
         assert ending(command)[0] == 130
     until(lambda: all(map(is_gone, processes)))
-    assert status.of_study(study).state == "cancelled"
+    assert status.of_study(study).state == "interrupted"
 
 
 def test_a_running_scheduler_gives_the_same_results(scheduler, tmp_path, monkeypatch):
@@ -175,7 +179,7 @@ def test_a_worker_that_does_not_share_the_workspace_says_so(home, tmp_path, monk
         assert "but not the locks" in run_job(request, lease)[1]
 
 
-def test_a_tls_scheduler_needs_its_credentials():
+def test_a_tls_scheduler_needs_its_credentials_and_its_loss_is_reported():
     study = planned(models=("types-distance",))
     with users_cluster(security=True) as cluster:
         machine = Machine(threads=1, cluster=cluster.scheduler_address)
@@ -185,6 +189,12 @@ def test_a_tls_scheduler_needs_its_credentials():
         tls = {"ca-file": files["ca_file"], "client": {"cert": files["cert"], "key": files["key"]}}
         with dask.config.set({f"distributed.comm.tls.{key}": tls[key] for key in tls}):
             assert states(study, machine) == ["trained"]
+            longer = planned(models=("types-distance",), seeds=3)
+            with (
+                status.job_lock(longer.jobs()[-1].id),
+                pytest.raises(UserError, match="scheduler was lost"),
+            ):
+                drain(longer, machine, lambda *_: cluster.sync(cluster.scheduler.close))
 
 
 def test_a_scheduler_that_is_not_there(monkeypatch):

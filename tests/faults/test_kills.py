@@ -10,6 +10,7 @@ from pathlib import Path
 
 import pytest
 from faults.processes import (
+    ONE_THREAD,
     TINY,
     done,
     ending,
@@ -30,6 +31,7 @@ from bioshift.cli import app
 from bioshift.studies import launch, status, store
 from bioshift.studies.checkpoints import Checkpoint
 from bioshift.studies.plan import plan
+from bioshift.worker.execute import execute
 
 SOAK = Path(__file__).parents[2] / "benchmarks" / "soak.py"
 
@@ -72,6 +74,14 @@ def test_a_run_that_was_stored_but_not_scored_is_not_trained_again():
     assert states(study) == ["cached", "cached"]
     assert store.path(job.id).stat().st_mtime_ns == written
     assert stored_bytes(study) == before
+
+
+def test_a_run_counts_as_trained_though_a_second_worker_scored_it():
+    job = planned().jobs()[-1]
+    assert execute(job, ONE_THREAD, "ours").state == "trained"
+    shutil.rmtree(store.path(*job.targets))
+    again = [execute(job, ONE_THREAD, command).state for command in ("ours", "another")]
+    assert again == ["trained", "cached"]
 
 
 def test_a_run_whose_process_keeps_being_killed_fails_alone():

@@ -3,8 +3,8 @@
 Every folder has `result.json`, with the job's own record and each file's size and checksum.
 
 A run's record has `seconds`, `examples`, `epochs`, `losses` (a mean for each epoch), `dev_scores`
-(from early stopping), `types` (entities) and `provenance`. Unless it is a fold, its folder holds
-the model.
+(from early stopping), `types` (entities), `provenance` and an id for the `command` that trained it.
+Unless it is a fold, its folder holds the model.
 
 An evaluation's record has `seconds`, `examples` and `documents` (the places in the corpus of all
 that were scored, even those with no example). Its files are:

@@ -1,5 +1,6 @@
 """Spread a study's jobs over a Dask cluster whose workers share the workspace."""
 
+import logging
 import queue
 import sys
 import time
@@ -9,6 +10,7 @@ from contextlib import ExitStack
 from typing import Any
 
 from distributed import Client, Future, KilledWorker, Security
+from distributed.utils import silence_logging_cmgr
 
 from bioshift import workspace
 from bioshift.errors import UserError
@@ -33,6 +35,7 @@ def outcomes(
 ) -> Iterator[tuple[str, Outcome]]:
     """Each job's id and outcome, as they end. Dask gives a lost worker's job to another."""
     with ExitStack() as stack:
+        stack.enter_context(silence_logging_cmgr(logging.CRITICAL))  # we give the cause ourselves
         if machine.local_workers:
             cluster = stack.enter_context(cluster_local.local_cluster(machine))
             client = stack.enter_context(Client(cluster, set_as_default=False))

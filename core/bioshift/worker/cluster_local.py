@@ -67,6 +67,7 @@ def local_cluster(machine: Machine) -> Iterator[LocalCluster]:
             dashboard_address=f"{LOOPBACK}:0",
             worker_dashboard_address=f"{LOOPBACK}:0",
             scheduler_kwargs={"dashboard": False},
+            preload="bioshift.worker.cluster_task",
             memory_limit=0,
             silence_logs=logging.CRITICAL,
         ) as cluster,

@@ -1,5 +1,6 @@
 """What a Dask worker does with one job. It imports no torch: a child process does the training."""
 
+import signal
 import socket
 from pathlib import Path
 
@@ -14,6 +15,11 @@ from bioshift.worker.isolation import Request
 
 class _AbandonedError(Exception):
     """The command that asked for the job has ended."""
+
+
+def dask_setup(_worker: object) -> None:
+    """Dask calls this in a local cluster's workers. Ctrl-C is for the command to act on."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
 
 
 def run_job(request: Request, lease: str) -> tuple[str, str]:

@@ -1,5 +1,6 @@
 """Finish whatever is unfinished in a study."""
 
+import uuid
 from collections.abc import Callable, Generator
 from contextlib import closing, suppress
 
@@ -62,7 +63,8 @@ def _outcomes(
     study: Study, jobs: list[Job], machine: Machine, check: Callable[[], None]
 ) -> Generator[tuple[str, Outcome], None, None]:
     home, device = str(workspace.home()), "cuda" if machine.gpus else machine.device
-    requests = [Request(home, study.id, job.id, device, machine.threads) for job in jobs]
+    command = uuid.uuid4().hex
+    requests = [Request(home, study.id, job.id, device, machine.threads, command) for job in jobs]
     if requests and machine.uses_dask:
         from bioshift.worker import cluster
 

@@ -2,6 +2,7 @@
 
 import os
 import time
+import uuid
 from dataclasses import replace
 
 from bioshift.errors import UserError
@@ -25,7 +26,7 @@ def answer(request: Request) -> Outcome:
             from bioshift.training import device
 
             device.choose(request.device)
-        return execute(job, Machine(request.device, request.threads))
+        return execute(job, Machine(request.device, request.threads), request.command)
     except Exception as error:
         return Outcome("refused", explain(error))
 
@@ -40,19 +41,24 @@ def _check_ids(job: Job) -> None:
         )
 
 
-def execute(job: Job, machine: Machine) -> Outcome:
-    """Waits for any other process that has the same run in hand."""
+def execute(job: Job, machine: Machine, command: str = "") -> Outcome:
+    """Waits for any other process that has the same run in hand.
+
+    A model is stored with `command`, so it counts as trained though its worker died and another
+    did the scoring.
+    """
     with status.job_lock(job.id):
-        outcome = Outcome("cached")
+        command = command or uuid.uuid4().hex
         if not status.is_finished(job):
             try:
                 status.forget_failure(job.id)
                 status.discard_drafts(job)
-                outcome = _finish(job, machine, _Reporter(job.id))
+                _finish(job, machine, command, _Reporter(job.id))
             except Exception as error:
                 return status.note_failure(job.id, explain(error))
         status.clear_scratch(job.id)
-        return outcome
+        is_ours = (store.record(job.id) or {}).get("command") == command
+        return Outcome("trained" if is_ours else "cached")
 
 
 class _Reporter:
@@ -69,17 +75,16 @@ class _Reporter:
         status.write_progress(self.run_id, status.Progress(stage, fraction, self.seconds, losses))
 
 
-def _finish(job: Job, machine: Machine, report: _Reporter) -> Outcome:
+def _finish(job: Job, machine: Machine, command: str, report: _Reporter) -> None:
     run = job.run
     stored = not run.is_fold and store.verified(job.id)
     model = trained.load(run, machine) if stored else trained.train(run, machine, report)
     if not stored:
         with store.writing(job.id) as (folder, record):
-            record.update(model.record, seconds=report.seconds)
+            record.update(model.record, seconds=report.seconds, command=command)
             if not run.is_fold:
                 model.save(folder)
     for done, (evaluation, target) in enumerate(job.targets.items()):
         if not store.is_finished(evaluation):
             report("scoring", done / len(job.targets), model.record["losses"])
             evaluate(run, model, target, evaluation)
-    return Outcome("cached" if stored else "trained")

@@ -33,6 +33,7 @@ class Request(NamedTuple):
     job: str
     device: str
     threads: int | None
+    command: str = ""  # an id for whoever asks
 
 
 def run(request: Request, check: Callable[[], None]) -> Outcome:
