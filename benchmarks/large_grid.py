@@ -20,11 +20,12 @@ from bioshift.analysis.cells import cell_scores
 from bioshift.studies import launch, status
 from bioshift.studies.design import Design
 from bioshift.studies.plan import plan
+from bioshift.studies.presets import SAMPLES
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 from browser.harness import Tab, chromium, running_server
 
-SAMPLES = ("sample-abstracts", "sample-notes", "sample-posts")
+
 GRID = Design(
     "crossval", "entities", SAMPLES, ("bert-tiny",), seeds=27, epochs=2, max_train=32, max_test=32
 )

@@ -25,9 +25,10 @@ from bioshift import workspace
 from bioshift.studies import launch, status, store
 from bioshift.studies.design import Design
 from bioshift.studies.plan import plan
+from bioshift.studies.presets import SAMPLES
 from bioshift.studies.study import Study
 
-SAMPLES = ("sample-abstracts", "sample-notes", "sample-posts")
+
 TINY = Design(corpora=SAMPLES, models=("cnn-a", "bert-tiny", "lstm-ca"), max_train=48, max_test=30)
 DESIGNS = {
     "crossval": replace(TINY, kind="crossval"),
