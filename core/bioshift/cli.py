@@ -12,6 +12,7 @@ from bioshift.commands.curve import curve
 from bioshift.commands.predict import export_model, predict
 from bioshift.commands.predictions import predictions
 from bioshift.commands.project import project
+from bioshift.commands.score import score
 from bioshift.commands.serve import serve
 from bioshift.commands.sources import sources
 from bioshift.commands.train import new_study, resume, run
@@ -31,6 +32,7 @@ app.command()(run)
 app.command()(resume)
 app.add_typer(studies.app, name="study")
 app.command()(predictions)
+app.command()(score)
 app.command(hidden=True)(project)
 app.command()(compare)
 app.command()(sources)

@@ -84,7 +84,7 @@ def _row(column: Column, cell: Cell, measured: Measured | None, at_home: str | N
     row |= dict.fromkeys(("own_f1", "distance", "seconds", *SCORES[task]), np.nan)
     row |= {"one_class": ""} | ({"types": ""} if task == "entities" else {})
     if cell.evaluation in column.finished:
-        row["seconds"] = (store.record(cell.run) or {}).get("seconds", np.nan)
+        row["seconds"] = (store.record(cell.run) or {}).get("seconds") or np.nan
         if at_home in column.finished:
             row["distance"] = vectors.centre_distance(at_home, cell.evaluation)
     if measured and not row["reason"]:

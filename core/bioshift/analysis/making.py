@@ -6,6 +6,7 @@ from typing import Any
 from bioshift.analysis.comparison_words import counted, listed
 from bioshift.analysis.results import About, CorpusUse, Making, ModelFacts
 from bioshift.studies import adapted, store
+from bioshift.studies.own_models import OWN
 from bioshift.studies.study import Run, Study
 
 SOFTWARE = ("bioshift", "python", "torch", "transformers", "scikit-learn")
@@ -20,7 +21,7 @@ def public_name(study: Study, model: str) -> str:
     if run.architecture == "encoder" and run.checkpoint and run.checkpoint.is_local:
         typed = last_part(model.replace("/+", "+"))
         return typed if typed.strip(".~") else last_part(run.checkpoint.location)
-    return last_part(model) if run.architecture.startswith("own:") else model
+    return last_part(model) if run.architecture.startswith(OWN) else model
 
 
 def of_study(study: Study, names: dict[str, str]) -> Making:
@@ -28,9 +29,10 @@ def of_study(study: Study, names: dict[str, str]) -> Making:
     runs = {cell.model: study.runs[cell.run] for cell in study.cells}
     origins = adapted.origins(runs)
     models = {names[model]: _model(run, origins.get(model), names) for model, run in runs.items()}
-    rules = {cell.target: cell.part.rule for cell in study.cells}
+    rules = {part.corpus: part.rule for run in study.runs.values() for part in run.sources}
+    rules |= {cell.part.corpus: cell.part.rule for cell in study.cells}
     corpora = {
-        name: CorpusUse(info.title, info.credit, info.licence, info.documents, rules[name])
+        name: CorpusUse(info.title, info.credit, info.licence, info.documents, rules[info.id])
         for name, info in study.corpora.items()
     }
     records = filter(None, map(store.record, study.runs))
@@ -43,6 +45,8 @@ def of_study(study: Study, names: dict[str, str]) -> Making:
 
 def _model(run: Run, origin: adapted.Origin | None, names: dict[str, str]) -> ModelFacts:
     facts: dict[str, Any] = {"epochs": run.epochs, "lr": run.lr, "batch_size": run.batch_size}
+    if run.architecture.startswith(OWN) and not (store.record(run.id) or {}).get("losses"):
+        facts = {}  # it trained itself, so those settings may not have applied
     if source := run.checkpoint:
         facts["checkpoint"] = last_part(source.location) if source.is_local else source.location
         facts |= {"revision": source.revision, "layers": source.layers, "width": source.width}

@@ -71,7 +71,7 @@ def score_matrix(results: Results, model: str, score: str = "f1") -> Matrix:
     rows = _trivial(results, model, score)
     if score != "row_drop":
         rows |= _baseline(results, means, cells, model)
-    return Matrix(name, scale or results.task, cells, _rows(results, rows))
+    return Matrix(name, scale or results.task, cells, _rows(results, rows)[cells.target.unique()])
 
 
 def shared_types(results: Results) -> list[str]:

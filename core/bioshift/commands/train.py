@@ -24,7 +24,7 @@ def new_study(
     task: Annotated[str, Option(help="relations or entities.")] = "relations",
     model: Annotated[
         list[str] | None,
-        Option(help="A short name, Hub id or folder. Repeat it for more. Default: an encoder."),
+        Option(help="A short name, Hub id, folder or FILE.py:Class. Repeat it for more."),
     ] = None,
     name: Annotated[str, Option(help="A name for the study.")] = "",
     pooled: Annotated[

@@ -42,14 +42,11 @@ def work(make: Study | Callable[[], Study], machine: Machine, as_json: bool) -> 
     failures = {job.label: failure for job in jobs if (failure := outcomes[job.id].failure)}
     scores = cell_scores(study)
     if as_json:
-        keys = ["model", "source", "target", "seed", "f1", "reason"]
-        keys += KEYS_OF_KIND[study.design.kind]
-        cells = scores.loc[~scores.baseline, keys].astype(object)
+        cells = cell_records(study, scores[~scores.baseline])
         summary = {"study": study.id, "trained": counts["trained"], "cached": counts["cached"]}
-        cells = cells.where(cells.notna(), None).to_dict("records")
         print_json(summary | {"failed": counts["failed"], "cells": cells})
     else:
-        _print_scores(study, scores)
+        print_scores(study, scores)
         typer.echo(f"Study {study.id}: {counts['trained']} trained, {counts['cached']} cached.")
         typer.echo("Run `bioshift` to explore it.")
     if failures:
@@ -80,7 +77,13 @@ def _drain_in_view(study: Study, machine: Machine) -> Outcomes:
         return drain(study, machine, finished)
 
 
-def _print_scores(study: Study, scores: pd.DataFrame) -> None:
+def cell_records(study: Study, scores: pd.DataFrame) -> list[dict[str, object]]:
+    keys = ["model", "source", "target", "seed", "f1", "reason"]
+    cells = scores[keys + KEYS_OF_KIND[study.design.kind]].astype(object)
+    return cells.where(cells.notna(), None).to_dict("records")
+
+
+def print_scores(study: Study, scores: pd.DataFrame) -> None:
     measure = "macro-F1" if study.design.task == "relations" else "strict span F1"
     if study.design.kind == "crossval":
         _print_means(f"Mean {measure} over folds", scores, "target", "model")

@@ -8,6 +8,7 @@ from pathlib import Path
 from bioshift.studies import adapted, catalogue, checkpoints
 from bioshift.studies.checkpoints import Checkpoint
 from bioshift.studies.design import read_design
+from bioshift.studies.own_models import GIVEN
 from bioshift.studies.plan import plan, split_recipe
 from bioshift.studies.study import Study
 
@@ -20,6 +21,8 @@ def to_toml(study: Study) -> str:
     models, vectors = [], design.vectors
     notes = [("corpus", name, corpus.id) for name, corpus in study.corpora.items()]
     for model in design.models:
+        if runs[model].architecture.startswith(GIVEN):  # nothing here can train it
+            continue
         checkpoint, pinned = runs[model].checkpoint, model
         if checkpoint and runs[model].architecture == "encoder":
             name = split_recipe(model)[0]

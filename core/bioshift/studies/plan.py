@@ -12,7 +12,7 @@ from bioshift import workspace
 from bioshift.corpora import library
 from bioshift.corpora.model import CorpusInfo
 from bioshift.errors import UserError
-from bioshift.studies import catalogue, checkpoints, curve
+from bioshift.studies import catalogue, checkpoints, curve, own_models
 from bioshift.studies.design import CHOICES, Design
 from bioshift.studies.study import POOL, Cell, Run, Study, evaluation_id
 from bioshift.studies.type_mapping import shared_types
@@ -76,6 +76,8 @@ def split_recipe(model: str, default: str = "standard") -> tuple[str, str]:
 
 def _untrained(model: str, design: Design, resolve: Resolver) -> Run:
     name, recipe = split_recipe(model, design.recipe)
+    if own := own_models.architecture(name):
+        return _own(own, design)
     architecture = name.lower() if name.lower() in catalogue.ARCHITECTURES else "encoder"
     kind = catalogue.ARCHITECTURES[architecture]
     if design.task not in kind.tasks:
@@ -104,6 +106,20 @@ def _untrained(model: str, design: Design, resolve: Resolver) -> Run:
         checkpoint=checkpoint,
         epochs=design.epochs or (None if design.kind == "crossval" else usual.epochs),
         lr=float(design.lr or lr),
+        batch_size=design.batch_size or usual.batch_size,
+    )
+
+
+def _own(architecture: str, design: Design) -> Run:
+    """No recipe applies. Unless the design says otherwise, it trains as the word networks do."""
+    usual = catalogue.default_settings(architecture, design.task, design.protocol, 0)
+    return Run(
+        design.task,
+        architecture,
+        sources=(),
+        protocol=design.protocol,
+        epochs=design.epochs or (None if design.kind == "crossval" else usual.epochs),
+        lr=float(design.lr or usual.lr),
         batch_size=design.batch_size or usual.batch_size,
     )
 

@@ -7,6 +7,7 @@ from bioshift.corpora.model import CorpusInfo, Schema
 from bioshift.errors import UserError
 from bioshift.studies import store
 from bioshift.studies import study as studies
+from bioshift.studies.own_models import GIVEN
 from bioshift.studies.study import POOL, Cell, Run, Study
 from bioshift.studies.type_mapping import SHARED_BY_DEFAULT, shared_types
 
@@ -69,7 +70,8 @@ def of_study(study: Study) -> list[StoredModel]:
     """What was asked for comes before a baseline that was added."""
     if study.design.kind != "transfer":
         return []
-    cells = sorted(study.cells, key=lambda cell: cell.baseline)
+    ours = (c for c in study.cells if not study.runs[c.run].architecture.startswith(GIVEN))
+    cells = sorted(ours, key=lambda cell: cell.baseline)
     distinct = {
         (m.cell.model, m.source, m.cell.seed): m for m in (StoredModel(study, c) for c in cells)
     }

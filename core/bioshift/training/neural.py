@@ -123,5 +123,17 @@ class Neural(Model):
         self.network.load_state_dict(load_file(folder / "weights.safetensors"))
 
 
+class Own(Neural):
+    """Around a network from a user's file."""
+
+    def __init__(self, make: Callable[[], Network], *settings: Any) -> None:
+        self.make = make
+        super().__init__(*settings)
+
+    def _untrained(self) -> Network:
+        torch.manual_seed(self.run.seed)
+        return self.make()
+
+
 def _f1(gold: Sequence[object] | np.ndarray, predicted: Sequence[object] | np.ndarray) -> float:
     return 2 * len(set(gold) & set(predicted)) / max(1, len(gold) + len(predicted))

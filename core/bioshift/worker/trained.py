@@ -35,6 +35,10 @@ def _untrained(run: Run, types: Sequence[str], machine: Machine, report: Report)
         from bioshift.models.dictionary import Dictionary
 
         return Dictionary(types)
+    if run.architecture not in ARCHITECTURES:
+        from bioshift.worker import own_model
+
+        return own_model.untrained(run, types, machine, report)
     if not ARCHITECTURES[run.architecture].neural:
         from bioshift.models.linear import Linear
 

@@ -1,0 +1,187 @@
+"""Score another system's predictions beside a study's models, on the same documents.
+
+They are stored as the evaluations of a new study, so every page and test treats them as ours.
+"""
+
+import hashlib
+import shutil
+import time
+from collections import Counter
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from bioshift import workspace
+from bioshift.analysis import given_rows
+from bioshift.analysis.columns import Column, columns
+from bioshift.analysis.given_rows import CELL, OFFSETS
+from bioshift.corpora import library
+from bioshift.errors import UserError
+from bioshift.studies import status, store
+from bioshift.studies.own_models import GIVEN
+from bioshift.studies.study import POOL, Cell, Run, Study, evaluation_id
+
+NOTES = {
+    "outside": "{:,} rows lie outside the scored documents, and were not scored.",
+    "no candidate": "{:,} rows are not among the study's candidate pairs, and were not scored.",
+    "unlisted": "Only related pairs were listed, so the other {:,} candidates count as unrelated.",
+}
+
+
+class Scored(NamedTuple):
+    study: Study
+    models: list[str]
+    notes: list[str]
+
+
+class Given(NamedTuple):
+    like: Cell  # one of ours with the same source, target, seed and fold
+    column: Column
+    predictions: pd.DataFrame
+
+
+def beside(study: Study, predictions: Path | pd.DataFrame, name: str = "") -> Scored:
+    """Nothing is stored unless every row is sound. The study itself is left as it is."""
+    rows = given_rows.read(predictions, study, name)
+    ours = _finished_cells(study)
+    taken = {cell.model for cell in study.cells}
+    tally: Counter[str] = Counter()
+    by_run: dict[tuple[str, str], list[Given]] = {}
+    for (model, *place), group in rows.groupby(CELL, sort=False):
+        if tuple(place) not in ours:
+            source, target, seed, fold = place
+            raise UserError(
+                f"{group.index[0]} is for {source} → {target}, seed {seed}"
+                f"{f', fold {fold}' * int(fold >= 0)}, and {study.id} has no such finished cell to "
+                "set it beside. Seeds and folds count from 0."
+            )
+        while model in taken:
+            model += " (given)"
+        like, column = ours[tuple(place)]
+        table = _table(column, like, group, tally)
+        by_run.setdefault((model, like.run), []).append(Given(like, column, table))
+    runs, cells = dict(study.runs), []
+    with status.studies_lock():
+        for (model, like_run), given in by_run.items():
+            run = _store(study.runs[like_run], given)
+            runs[run.id] = run
+            ids = {"model": model, "baseline": False, "run": run.id}
+            cells += [
+                replace(g.like, evaluation=evaluation_id(run, g.like.part), **ids) for g in given
+            ]
+        made = _with_cells(study, runs, cells)
+        made.save()
+    notes = [NOTES[kind].format(count) for kind, count in tally.items() if count]
+    return Scored(made, list(dict.fromkeys(cell.model for cell in cells)), notes)
+
+
+def _finished_cells(study: Study) -> dict[tuple[object, ...], tuple[Cell, Column]]:
+    """Those of its first model, which is trained first."""
+    first = study.cells[0].model
+    return {
+        (cell.source, cell.target, cell.seed, -1 if cell.fold is None else cell.fold): (
+            cell,
+            column,
+        )
+        for column in columns(study)
+        for cell in column.cells
+        if cell.model == first and cell.evaluation in column.finished
+    }
+
+
+def _table(column: Column, like: Cell, rows: pd.DataFrame, tally: Counter[str]) -> pd.DataFrame:
+    documents = library.load(column.corpus_id).documents
+    places = {document.id: place for place, document in enumerate(documents)}
+    ids = given_rows.named(rows, "document", places, f"the id of a document of {like.target}")
+    rows = rows.assign(document=ids.map(places).astype("int64"))
+    is_scored = rows.document.isin(column.documents)
+    if len(column.documents) and not is_scored.any():
+        raise UserError(
+            f"No row for {like.target} is in a document that the study scores. "
+            "`bioshift predictions` lists those."
+        )
+    tally["outside"] += int((~is_scored).sum())
+    rows = rows[is_scored]
+    if column.study.design.task == "relations":
+        return _pairs(column, like, rows, tally)
+    lengths = np.array([len(document.text) for document in documents])
+    if len(wrong := rows[(rows.start >= rows.end) | (rows.end > lengths[rows.document])]):
+        raise UserError(f"{wrong.index[0]} is not a span of its document. Offsets start at 0.")
+    rows = rows.assign(type=given_rows.named(rows, "type", _types(column.study, like)))
+    spans = ["document", "start", "end", "type"]
+    return rows[spans].drop_duplicates().sort_values(spans).reset_index(drop=True)
+
+
+def _types(study: Study, like: Cell) -> list[str]:
+    """Those that a model of the same source predicts."""
+    own = study.corpora[like.source].schema.entity_types if like.source != POOL else ()
+    return (store.record(like.run) or {}).get("types") or list(own)
+
+
+def _pairs(column: Column, like: Cell, rows: pd.DataFrame, tally: Counter[str]) -> pd.DataFrame:
+    ours = pd.read_parquet(store.path(like.evaluation) / "predictions.parquet")
+    wanted, listed = _pair_keys(ours), _pair_keys(rows)
+    # Mentions of two types can share their offsets. Such pairs are matched in order.
+    turns = [keys.to_frame().groupby(level=keys.names).cumcount() for keys in (wanted, listed)]
+    answers = rows[["predicted", "score"]].set_axis(listed).assign(turn=turns[1].to_numpy())
+    first = answers[answers.turn == 0].reindex(wanted)
+    in_turn = pd.MultiIndex.from_frame(wanted.to_frame().assign(turn=turns[0].to_numpy()))
+    found = answers.set_index("turn", append=True).reindex(in_turn).reset_index(drop=True)
+    found = found.fillna(first[["predicted", "score"]].reset_index(drop=True))
+    absent = int((found.predicted.isna() & ours.document.isin(column.documents)).sum())
+    is_candidate = listed.isin(wanted)
+    if len(rows) and not is_candidate.any():
+        raise UserError(
+            f"No row for {like.target} is one of the study's candidate pairs. Offsets count "
+            "characters of the original text from 0, and leave the end out."
+        )
+    if absent and not rows.predicted.all():
+        raise UserError(
+            f"The predictions for {like.source} → {like.target} lack {absent:,} of the candidate "
+            "pairs. List them all, as `bioshift predictions` does, or only the related ones."
+        )
+    tally.update({"no candidate": int((~is_candidate).sum()), "unlisted": absent})
+    found = found.fillna(0).astype({"predicted": "int64", "score": "float32"})
+    return ours.assign(predicted=found.predicted, score=found.score)
+
+
+def _pair_keys(table: pd.DataFrame) -> pd.MultiIndex:
+    """The same whichever mention comes first."""
+    a, b, c, d = (table[name].to_numpy() for name in OFFSETS["relations"])
+    spans = np.sort([a << 31 | b, c << 31 | d], axis=0)
+    return pd.MultiIndex.from_arrays([table.document.to_numpy(), *spans], names=["in", "a", "b"])
+
+
+def _store(like: Run, given: list[Given]) -> Run:
+    """It takes our run's sources, so it is scored on the same documents as ours."""
+    content = hashlib.sha256()
+    for one in given:
+        content.update((one.like.evaluation + one.predictions.to_csv(index=False)).encode())
+    run = Run(like.task, GIVEN + content.hexdigest()[:20], like.sources, like.seed)
+    with status.job_lock(run.id):
+        with store.writing(run.id) as (_, record):
+            record.update(seconds=0.0, epochs=0, losses=[], dev_scores=[], provenance={})
+        for one in given:
+            ours = store.record(one.like.evaluation) or {}
+            with store.writing(evaluation_id(run, one.like.part)) as (folder, record):
+                record.update(seconds=0.0, examples=ours["examples"], documents=ours["documents"])
+                one.predictions.to_parquet(folder / "predictions.parquet")
+                if like.task == "entities":
+                    shutil.copy(store.path(one.like.evaluation) / "gold.parquet", folder)
+    return run
+
+
+def _with_cells(study: Study, runs: dict[str, Run], cells: list[Cell]) -> Study:
+    order = {
+        (cell.seed, cell.source, cell.part, cell.target): n for n, cell in enumerate(study.cells)
+    }
+    cells = sorted(cells, key=lambda cell: order[cell.seed, cell.source, cell.part, cell.target])
+    models = tuple(dict.fromkeys(cell.model for cell in cells))
+    name = study.design.name and f"{study.design.name} with {', '.join(models)}"
+    design = replace(study.design, models=(*study.design.models, *models), name=name)
+    digest = workspace.digest([study.id, [(cell.model, cell.evaluation) for cell in cells]])
+    study_id = f"{design.task}-{design.kind}-{digest[:8]}"
+    return Study(study_id, design, study.corpora, runs, [*study.cells, *cells], time.time())

@@ -1,0 +1,271 @@
+"""The Python API: corpora and studies in, DataFrames and Plotly figures out."""
+
+import sys
+import warnings
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, fields
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import msgspec
+import pandas as pd
+import plotly.graph_objects as go
+
+from bioshift import workspace
+from bioshift.analysis import given, matrices, methods_paragraph, overview, packs, sharing, shelf
+from bioshift.analysis import predictions as scored
+from bioshift.analysis.comparison import DEFAULT_MARGIN, DEFAULT_T_TEST, Comparison, compare
+from bioshift.analysis.comparison_sources import from_results
+from bioshift.analysis.results import Results
+from bioshift.analysis.transfer import leading_model
+from bioshift.corpora import files, importing, library, reading
+from bioshift.corpora.model import Corpus
+from bioshift.errors import UserError
+from bioshift.figures import report, sections, tables
+from bioshift.figures.comparison import score_figure
+from bioshift.figures.matrix import matrix_figure
+from bioshift.studies import stored_models
+from bioshift.studies import study as studies
+from bioshift.studies.design import Design
+from bioshift.studies.export import plan_file
+from bioshift.studies.launch import Machine
+from bioshift.studies.plan import plan
+
+File = str | PathLike[str]
+Names = str | Sequence[str]
+
+
+class Study:
+    """A study's results as they are now. Scores are fractions, but for `tables` and `figures`."""
+
+    def __init__(self, study_id: str) -> None:
+        self.id = study_id
+
+    def __repr__(self) -> str:
+        return f"<Study {self.id}: {self._results.about.title}>"
+
+    @property
+    def _results(self) -> Results:
+        return shelf.open_results(self.id)
+
+    @property
+    def cells(self) -> pd.DataFrame:
+        """A row for each model, source, target, seed and fold, with `f1` and the other scores."""
+        return self._results.cells.copy()
+
+    @property
+    def means(self) -> pd.DataFrame:
+        """`cells` averaged over seeds or folds, with intervals and drops."""
+        return self._results.means.copy()
+
+    @property
+    def findings(self) -> dict[str, str]:
+        answers = overview.answers(self._results)
+        return {answer.question: " ".join(answer.finding).strip() for answer in answers}
+
+    @property
+    def methods(self) -> str:
+        """A paragraph for a paper."""
+        return methods_paragraph.paragraph(sharing.shareable(self._results, "none"))
+
+    def matrix(self, model: str | None = None, score: str = "f1") -> pd.DataFrame:
+        """Source x target, by default for the model that does best out of domain."""
+        return self._matrix(model, score).grid() / 100
+
+    def figure(self, model: str | None = None, score: str = "f1") -> go.Figure:
+        """The matrix with its baselines; for a cross-validation, every model on every corpus."""
+        if self._results.about.design.kind == "crossval" and (model, score) == (None, "f1"):
+            return score_figure(from_results(self._results, baseline=True))
+        return matrix_figure(self._matrix(model, score))
+
+    def _matrix(self, model: str | None, score: str) -> matrices.Matrix:
+        results = self._results
+        model = model or leading_model(results)
+        _check("model", model, results.models)
+        _check("score", score, [*matrices.scores_of(results), *matrices.DROPS])
+        return matrices.score_matrix(results, model, score)
+
+    def figures(self, maps: str = "stored") -> dict[str, go.Figure]:
+        """Every figure of the report, by name."""
+        return {b.name: b.figure for b in self._blocks(maps) if isinstance(b, sections.Chart)}
+
+    def tables(self) -> dict[str, pd.DataFrame]:
+        """Every table of the report, by name."""
+        blocks = self._blocks("none")
+        return {b.name: tables.flat(b.rows) for b in blocks if isinstance(b, sections.Table)}
+
+    def _blocks(self, maps: str) -> list[sections.Block]:
+        found = sections.sections(sharing.shareable(self._results, maps))
+        return [block for blocks in found.values() for block in sections.flattened(blocks)]
+
+    def compare(
+        self,
+        reference: str | None = None,
+        *,
+        margin: float = DEFAULT_MARGIN,
+        t_test: str = DEFAULT_T_TEST,
+        score: str | None = None,
+        baseline: bool = False,
+    ) -> Comparison:
+        """As `bioshift compare`. See its `pairs`, `fold_pairs`, `friedman_p` and `advice`."""
+        baseline = baseline or reference == self._results.about.baseline
+        return compare(from_results(self._results, score, baseline), reference, margin, t_test)
+
+    def predictions(self, baselines: bool = False) -> pd.DataFrame:
+        """The rows that `bioshift predictions` writes."""
+        study = self._stored()
+        rows = list(scored.scored_rows(study, baselines))
+        return (
+            pd.concat(rows, ignore_index=True)
+            if rows
+            else pd.DataFrame(columns=scored.header(study))
+        )
+
+    def score(self, predictions: File | pd.DataFrame, name: str = "") -> "Study":
+        """A new study, which has your own system's predictions beside these models'."""
+        rows = predictions if isinstance(predictions, pd.DataFrame) else _path(predictions)
+        made, _, notes = given.beside(self._stored(), rows, name)
+        _warn(notes)
+        return Study(made.id)
+
+    def predict(
+        self,
+        texts: Names | Mapping[str, str] = (),
+        *,
+        files: File | Sequence[File] = (),
+        model: str | None = None,
+        source: str | None = None,
+        seed: int = 0,
+        entities: "Study | None" = None,
+        entities_model: str | None = None,
+        entities_source: str | None = None,
+        **options: Any,
+    ) -> pd.DataFrame:
+        """As `bioshift predict`. The `options` are `types`, `calibrate`, `device` and `threads`."""
+        from bioshift.worker import apply
+
+        finder = entities and stored_models.choose(
+            entities._stored(), entities_model, entities_source, 0, "entities_"
+        )
+        machine = _machine(options)
+        chosen = stored_models.choose(self._stored(), model, source, seed, "")
+        found = apply.predict(
+            chosen, texts=texts, files=_paths(files), entities=finder, machine=machine, **options
+        )
+        _warn(found.notes)
+        return found.table
+
+    def report(self, file: File, *, maps: str = "first", with_text: bool = False) -> None:
+        workspace.write_file(_path(file), report.report(self._results, maps, with_text))
+
+    def pack(self, file: File, *, maps: str = "first", with_text: bool = False) -> None:
+        workspace.write_file(_path(file), sharing.pack(self._results, maps, with_text))
+
+    def _stored(self) -> studies.Study:
+        if self._results.about.origin != "live":
+            raise UserError(f"{self.id} holds scores, but no predictions or models. Run a study.")
+        return studies.load(self.id)
+
+
+def transfer(corpora: Names, models: Names = (), **settings: Any) -> Study:
+    """Train on each corpus, and score on all. The settings are a study file's and a machine's."""
+    return _new("transfer", corpora, models, settings)
+
+
+def crossval(corpora: Names, models: Names = (), **settings: Any) -> Study:
+    """Cross-validate on each corpus. The settings are a study file's and a machine's."""
+    return _new("crossval", corpora, models, settings)
+
+
+def run(file: File, **machine: Any) -> Study:
+    """Run the study that a TOML file describes."""
+    where = Machine(**machine)
+    return _work(plan_file(_path(file)), where)
+
+
+def _new(kind: str, corpora: Names, models: Names, settings: dict[str, Any]) -> Study:
+    machine = _machine(settings)
+    for name in settings:
+        _check("setting", name, [field.name for field in fields(Design)][1:])
+    named = {"kind": kind, "corpora": _several(corpora), "models": _several(models)}
+    try:
+        design = msgspec.convert(settings | named, Design, strict=False)
+    except msgspec.ValidationError as error:
+        raise UserError(f"A setting is of the wrong kind: {error}.") from error
+    return _work(plan(design), machine)
+
+
+def _work(study: studies.Study, machine: Machine) -> Study:
+    from bioshift.worker.drain import drain
+
+    def finished(job: studies.Job, outcome: Any) -> None:
+        print(f"{job.label}: {outcome.state}", file=sys.stderr)
+
+    outcomes = drain(study, machine, finished)
+    if failed := [job for job in study.jobs() if outcomes[job.id].failure]:
+        raise UserError(
+            f"{len(failed)} of {len(outcomes)} runs failed. First, {failed[0].label}: "
+            f"{outcomes[failed[0].id].failure} The rest are in bioshift.open_study({study.id!r})."
+        )
+    return Study(study.id)
+
+
+def open_study(name: File) -> Study:
+    """By its id or name, or from a packed file."""
+    if (path := _path(name)).suffix == packs.SUFFIX or isinstance(name, PathLike):
+        return Study(sharing.take_in(packs.read_bytes(path), str(path)).about.id)
+    return Study(shelf.open_results(name).about.id)
+
+
+def list_studies() -> pd.DataFrame:
+    rows = [(a.id, a.title, a.design.task, a.design.kind, a.origin) for a in shelf.available()]
+    return pd.DataFrame(rows, columns=["study", "title", "task", "kind", "origin"])
+
+
+def list_corpora() -> pd.DataFrame:
+    return pd.DataFrame(map(asdict, library.entries()))
+
+
+def load_corpus(name: str) -> Corpus:
+    """Its `info` and its `documents`, each with `text`, `mentions`, `relations` and `split`."""
+    return library.load_named(name)
+
+
+def add_corpus(paths: File | Sequence[File], name: str, **options: Any) -> str:
+    """As `bioshift corpus add`; returns the name. The `options` are `domain`, `credit`, `licence`,
+    `overwrite`, `format`, `columns`, `group_column` and `group_pattern`."""
+    about = {
+        k: options.pop(k) for k in ("domain", "credit", "licence", "overwrite") if k in options
+    }
+    record = importing.add(files.gather(_paths(paths)), name, reading.Options(**options), **about)
+    if problems := record.problems:
+        _warn([f"{problems[0]} `bioshift corpus check` lists all {len(problems)} problems."])
+    return record.info.name
+
+
+def _machine(settings: dict[str, Any]) -> Machine:
+    """Takes its own out of the settings."""
+    return Machine(**{f.name: settings.pop(f.name) for f in fields(Machine) if f.name in settings})
+
+
+def _check(what: str, name: str, known: list[str]) -> None:
+    if name not in known:
+        raise UserError(f"There is no {what} {name!r}. Choose from {', '.join(known)}.")
+
+
+def _warn(notes: Sequence[str]) -> None:
+    for note in notes:
+        warnings.warn(note, stacklevel=3)
+
+
+def _several(given: File | Sequence[File]) -> list[str]:
+    return [str(one) for one in ([given] if isinstance(given, str | PathLike) else given)]
+
+
+def _path(file: File) -> Path:
+    return Path(file).expanduser()
+
+
+def _paths(given: File | Sequence[File]) -> list[Path]:
+    return list(map(_path, _several(given)))
