@@ -78,7 +78,7 @@ def meeting(results: Results, model: str) -> Finding:
         )
     elif ahead[-1] == both.index[-1]:
         shown = both.index[-1:]
-        every = "all " * (shown[0] == table.index[-1])
+        every = "all " if shown[0] == table.index[-1] else ""
         sentence = (
             f"For {model}, the curves do not meet: {source} still adds over a point with "
             f"{every}{shown[0]:,} documents of {target}."

@@ -57,8 +57,8 @@ def ranking(results: Results, model: str, target: str) -> pd.DataFrame:
             if measure != "mention_gap" or results.task == "relations":
                 ids = (study.corpora[name].id for name in sources)
                 table[measure] = [measures.between(measure, id_, target_id) for id_ in ids]
-    table = table.dropna(axis="columns")
-    table = table.assign(mean_rank=table.rank().mean(axis=1), f1=cells.f1.reindex(sources))
+    table = table.dropna(how="all").dropna(axis="columns")
+    table = table.assign(mean_rank=table.rank().mean(axis=1), f1=cells.f1.reindex(table.index))
     return table.rename_axis("source").sort_values("mean_rank", kind="stable")
 
 
@@ -137,7 +137,7 @@ def nearest(results: Results, model: str, target: str) -> Finding:
     table = ranking(results, model, target)
     used = [NAMES[name] for name in table.columns.drop(["mean_rank", "f1"])]
     if len(table) < 2:
-        return Finding(f"This study has no two sources to choose between for {target}.")
+        return Finding(f"This study has no two sources whose distance to {target} is known.")
     if not used:
         return Finding(f"No distance to {target} is known for every source.")
     first = list(table.index[table.mean_rank == table.mean_rank.min()])
