@@ -1,7 +1,5 @@
 """The dashboard's navigation. Start it with `bioshift serve`."""
 
-from pathlib import Path
-
 import streamlit as st
 from starlette.middleware import Middleware
 
@@ -25,9 +23,8 @@ PAGES = {
 def main() -> None:
     shell.dress()
     pages = [
-        st.Page(path, title=title, icon=f":material/{icon}:")
+        st.Page(f"pages/{name}.py", title=title, icon=f":material/{icon}:")
         for name, (title, icon) in PAGES.items()
-        if (path := Path(__file__).parent / "pages" / f"{name}.py").exists()
     ]
 
     def front_door() -> None:

@@ -17,13 +17,14 @@ import psutil
 from bioshift.studies import launch, status
 from bioshift.studies.design import Design
 from bioshift.studies.plan import plan
+from bioshift.studies.presets import SAMPLES
 
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
 from browser.harness import QUIET_MS, Tab, chromium, running_server
 
 GRID = Design(
     "crossval",
-    corpora=("sample-abstracts", "sample-notes", "sample-posts"),
+    corpora=SAMPLES,
     models=("types-distance", "linear", "cnn-a"),
     seeds=9,
     epochs=2,

@@ -42,5 +42,5 @@ if stored:
 elif read_only():
     finding("No study has been run in this workspace.")
 else:
-    finding("No study has been run here yet. The quick look below takes at most three minutes.")
+    finding("No study has been run here yet. A quick look takes at most three minutes.")
     launch_form()

@@ -4,8 +4,9 @@ import pytest
 from browser.harness import Tab, chromium, running_server
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="module")
 def browser():
+    """Not for the session: Playwright's event loop would break later tests that run their own."""
     with chromium() as launched:
         yield launched
 

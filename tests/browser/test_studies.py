@@ -17,8 +17,8 @@ from bioshift.studies import study as studies
 from bioshift.studies.design import Design
 from bioshift.studies.launch import cancel
 from bioshift.studies.plan import plan
+from bioshift.studies.presets import SAMPLES
 
-SAMPLES = ("sample-abstracts", "sample-notes", "sample-posts")
 TRAINING_MS = 240_000
 
 
@@ -61,7 +61,7 @@ def test_launch_refresh_in_mid_run_and_read_the_results(server, visit):
     assert tab.download("PNG").startswith(b"\x89PNG")
     assert tomllib.loads(tab.download("Study file").decode())["corpora"] == list(SAMPLES)
     tab.click("Where the results came from")
-    assert "torch 2." in tab.text()
+    assert b"torch,2." in tab.download("CSV", nth=3)
     assert study.corpora["sample-notes"].id.encode() in tab.download("CSV")
 
     cells = [cell for cell in study.cells if cell.model == "bert-tiny"]

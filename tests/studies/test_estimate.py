@@ -8,9 +8,8 @@ import pytest
 from bioshift.studies import estimate, presets, status, store
 from bioshift.studies.design import Design
 from bioshift.studies.plan import plan
+from bioshift.studies.presets import SAMPLES
 from bioshift.tasks.examples import of_part
-
-SAMPLES = ("sample-abstracts", "sample-notes", "sample-posts")
 
 
 @pytest.fixture

@@ -4,6 +4,8 @@ from collections.abc import Sequence
 
 from bioshift.studies.design import Design
 
+SAMPLES = ("sample-abstracts", "sample-notes", "sample-posts")
+
 QUICK_MODELS = {"relations": ("linear", "cnn-a", "bert-tiny"), "entities": ("bert-tiny",)}
 QUICK_EPOCHS = 4
 QUICK_FOLDS = 3
@@ -42,4 +44,5 @@ def quick(corpora: Sequence[str], task: str = "relations", kind: str = "transfer
         epochs=QUICK_EPOCHS,
         max_train=QUICK_TRAINING // runs,
         max_test=QUICK_SCORING // cells,
+        vectors="bert-tiny" if task == "relations" else None,  # one small download serves all
     )

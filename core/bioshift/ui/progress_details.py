@@ -2,22 +2,19 @@
 
 import shutil
 import time
-from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections import Counter
 from typing import Any
 
 import streamlit as st
 
 from bioshift import workspace
-from bioshift.studies import launch, status, store
+from bioshift.studies import launch, provenance, status, store
 from bioshift.studies import study as studies
 from bioshift.studies.status import StudyStatus
 from bioshift.studies.study import Study
 from bioshift.ui.progress_words import count, file_size
 from bioshift.ui.show import show_table
-from bioshift.ui.text import finding, plain
-
-SETTINGS = ("protocol", "rule", "score_on", "seeds", "max_train", "max_test")
+from bioshift.ui.text import finding
 
 
 def sections(study: Study, progress: StudyStatus) -> None:
@@ -53,36 +50,17 @@ def _runs(study: Study, progress: StudyStatus) -> None:
 
 def _provenance(study: Study, progress: StudyStatus) -> None:
     st.caption(f"Study `{study.id}`, made on {_day(study)}.")
-    corpora = [
-        {"Corpus": name, "Documents": sum(corpus.documents.values()), "Content hash": corpus.id}
-        for name, corpus in study.corpora.items()
-    ]
-    _table(corpora, "Corpus versions")
-    models = [
-        {
-            "Model": model,
-            "Weights or vectors": run.checkpoint and run.checkpoint.location,
-            "Revision": run.checkpoint and run.checkpoint.revision,
-            "Recipe": run.checkpoint and run.recipe,
-            "Epochs": run.checkpoint and str(run.epochs or "early stopping"),
-            "Learning rate": run.lr,
-            "Batch size": run.batch_size,
-        }
-        for model, run in {cell.model: study.runs[cell.run] for cell in study.cells}.items()
-    ]
-    _table(models, "Model versions", formats={"Learning rate": "%g", "Batch size": "%d"})
-    settings = {name: value for name, value in vars(study.design).items() if name in SETTINGS}
-    st.caption(f"**Settings:** {_listed([settings])}.")
-    if records := list(filter(None, map(store.record, study.runs))):
-        st.caption(f"**Computed with:** {_listed(record['provenance'] for record in records)}.")
-
-
-def _listed(facts: Iterable[dict[str, Any]]) -> str:
-    """Every name, with each value that it took."""
-    seen: dict[str, set[str]] = defaultdict(set)
-    for name, value in (item for each in facts for item in each.items() if item[1] is not None):
-        seen[name].add(str(value))
-    return plain("; ".join(f"{name} {' and '.join(sorted(seen[name]))}" for name in seen))
+    tables = provenance.tables(provenance.of_study(study))
+    wide = st.container()
+    left, right = st.columns(2)
+    places = {"Corpora": wide, "Models": wide, "Settings": left, "Computed with": right}
+    for title, place in places.items():
+        header, rows = tables[title]
+        names = [name.capitalize() or title for name in header]
+        if rows:
+            with place:
+                as_text = [dict(zip(names, map(str, row), strict=True)) for row in rows]
+                _table(as_text, title, height="content", row_height=72 if title == "Models" else 30)
 
 
 def _day(study: Study) -> str:

@@ -43,7 +43,10 @@ def headline(study: Study, progress: StudyStatus, seconds_left: float) -> tuple[
     resuming = "Resuming keeps finished runs, and goes on from the last finished epoch."
     match progress.state:
         case "finished":
-            return f"Finished: {count(total, 'run')}, trained in {duration(spent(progress))}.", ""
+            return (
+                f"Finished: {count(total, 'run')}, with {duration(spent(progress))} of training.",
+                "",
+            )
         case "running" if status.cancel_request(study).exists():
             return f"Stopping, with {done}.", resuming
         case "running":
