@@ -1,5 +1,5 @@
 PYTHON ?= python3
-BENCHMARKS ?= $(shell grep -l __main__ benchmarks/*.py)
+BENCHMARKS ?= against_trainer import_corpus large_grid result_pages cluster
 SHIPPED ?= relations entities encoders
 BIN := .venv/bin
 INSTALLED := .venv/installed
@@ -19,8 +19,8 @@ lint: install
 	$(BIN)/lint-imports
 
 bench: install chromium
-	@failed=0; for script in $(BENCHMARKS); do \
-		echo "== $$script"; $(BIN)/python $$script || failed=1; \
+	@failed=0; for name in $(BENCHMARKS); do \
+		echo "== $$name"; $(BIN)/python benchmarks/$$name.py $(ARGS) || failed=1; \
 	done; exit $$failed
 
 # Runs that the workspace already holds are not trained again.
