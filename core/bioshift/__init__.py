@@ -14,6 +14,7 @@ __all__ = [  # noqa: F405
     "UserError",
     "add_corpus",
     "crossval",
+    "curve",
     "list_corpora",
     "list_studies",
     "load_corpus",

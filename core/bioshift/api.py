@@ -24,6 +24,7 @@ from bioshift.corpora.model import Corpus
 from bioshift.errors import UserError
 from bioshift.figures import report, sections, tables
 from bioshift.figures.comparison import score_figure
+from bioshift.figures.curve import curve_figure
 from bioshift.figures.matrix import matrix_figure
 from bioshift.studies import stored_models
 from bioshift.studies import study as studies
@@ -74,9 +75,13 @@ class Study:
         return self._matrix(model, score).grid() / 100
 
     def figure(self, model: str | None = None, score: str = "f1") -> go.Figure:
-        """The matrix with its baselines; for a cross-validation, every model on every corpus."""
-        if self._results.about.design.kind == "crossval" and (model, score) == (None, "f1"):
-            return score_figure(from_results(self._results, baseline=True))
+        """The matrix with its baselines, the learning curve, or a cross-validation's scores."""
+        results, kind = self._results, self._results.about.design.kind
+        if kind == "crossval" and (model, score) == (None, "f1"):
+            return score_figure(from_results(results, baseline=True))
+        if kind == "curve":
+            _check("model", model := model or results.models[0], results.models)
+            return curve_figure(results, model)
         return matrix_figure(self._matrix(model, score))
 
     def _matrix(self, model: str | None, score: str) -> matrices.Matrix:
@@ -176,6 +181,11 @@ def transfer(corpora: Names, models: Names = (), **settings: Any) -> Study:
 def crossval(corpora: Names, models: Names = (), **settings: Any) -> Study:
     """Cross-validate on each corpus. The settings are a study file's and a machine's."""
     return _new("crossval", corpora, models, settings)
+
+
+def curve(source: str, target: str, models: Names = (), **settings: Any) -> Study:
+    """Train on ever more of the target, with and without the source."""
+    return _new("curve", [source, target], models, settings)
 
 
 def run(file: File, **machine: Any) -> Study:

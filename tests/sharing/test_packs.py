@@ -8,6 +8,7 @@ from dataclasses import replace
 import pandas as pd
 import pytest
 from analysis.stored_studies import add_corpus, document, finish, planned
+from markupsafe import escape
 from typer.testing import CliRunner
 
 from bioshift import workspace
@@ -15,7 +16,10 @@ from bioshift.analysis import overview, packs, sharing, shelf
 from bioshift.analysis.results import TABLES
 from bioshift.cli import app
 from bioshift.errors import UserError
+from bioshift.figures.report import report
 from bioshift.studies.design import read_design
+
+KINDS = [{"pooled": True}, {"kind": "crossval", "folds": 2}, {"kind": "curve", "sizes": (4,)}]
 
 
 def two_corpora(**settings):
@@ -38,7 +42,7 @@ def zipped(files, method=zipfile.ZIP_DEFLATED):
 
 
 @pytest.mark.parametrize("task", ["relations", "entities"])
-@pytest.mark.parametrize("settings", [{"pooled": True}, {"kind": "crossval", "folds": 2}])
+@pytest.mark.parametrize("settings", KINDS)
 def test_a_collaborator_gets_the_same_tables_and_findings(task, settings, tmp_path, monkeypatch):
     add_corpus("all trained on", [document("c0", split="train"), document("a0")])
     add_corpus("a")
@@ -62,6 +66,7 @@ def test_a_collaborator_gets_the_same_tables_and_findings(task, settings, tmp_pa
                 check_like=True,
             )
     assert overview.answers(theirs) == answers
+    assert str(escape(answers[0].finding.sentence)) in report(theirs).decode()
 
 
 def test_opening_replaces_nothing_and_can_be_undone():

@@ -45,6 +45,10 @@ class Given(NamedTuple):
 
 def beside(study: Study, predictions: Path | pd.DataFrame, name: str = "") -> Scored:
     """Nothing is stored unless every row is sound. The study itself is left as it is."""
+    if study.design.kind == "curve":
+        raise UserError(
+            "Predictions go beside a transfer study or a cross-validation, not a curve."
+        )
     rows = given_rows.read(predictions, study, name)
     ours = _finished_cells(study)
     taken = {cell.model for cell in study.cells}
