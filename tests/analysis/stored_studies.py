@@ -71,7 +71,7 @@ def finish(study, cells=None, error=lambda cell: 0.1 if cell.source == cell.targ
     for cell in study.cells if cells is None else cells:
         if not store.is_finished(cell.run):
             with store.writing(cell.run) as (_, record):
-                record.update(seconds=2.5, losses=[])
+                record.update(seconds=2.5, losses=[], provenance={})
         if not store.is_finished(cell.evaluation):
             _evaluate(study, cell, error(cell))
     return study

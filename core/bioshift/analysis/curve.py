@@ -90,7 +90,10 @@ def meeting(results: Results, model: str) -> Finding:
             f"{target}: with more, {source} adds at most a point."
         )
     gains = listed([_gain(size, both.loc[size]) for size in shown])
-    return Finding(sentence, sentences(f"Adding {source} gives {gains}.", _worth(results, table)))
+    is_doubtful = len(ahead) > 0 and bool(both.gain_low[ahead[-1]] <= 0)
+    doubt = "That lead could be chance, so they may meet sooner." * is_doubtful
+    detail = sentences(f"Adding {source} gives {gains}.", doubt, _worth(results, table))
+    return Finding(sentence, detail)
 
 
 def _gain(size: int, point: pd.Series) -> str:
@@ -134,7 +137,7 @@ def method(results: Results, trained: str, scored: str) -> str:
         f"{target}, alone and together with {source}, and scored on the {scored} split of {target}",
         "for the types that both annotate" * (results.task == "entities"),
     ) + (
-        f". A network that trained on a sample alone got more epochs, up to {MOST_EPOCHS}, to "
+        f". A network that trained on a small sample got more epochs, up to {MOST_EPOCHS}, to "
         f"reach about {FEWEST_STEPS} steps."
     )
 

@@ -201,7 +201,7 @@ def summary(case: Case) -> Finding:
         )
     slips = case.items.slip[case.items.outcome == MISSED].value_counts()
     return Finding(
-        f"{opening} mentions in {cell.target}, and marks {false_alarms:,} spans that are not one.",
+        f"{opening} mentions in {cell.target}, and raises {false_alarms:,} false alarms.",
         f"{score} Of the misses, {slips.get('wrong boundary', 0):,} were marked with the wrong "
         f"boundary and {slips.get('wrong type', 0):,} with the wrong type.",
     )

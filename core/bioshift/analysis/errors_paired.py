@@ -96,7 +96,7 @@ def difference(first: Case, second: Case) -> Finding:
     return Finding(
         f"{verdict} on these documents: {scores} ({p_clause(test.p)}).",
         sentences(
-            f"The difference has a {ends}." * bool(ends),
+            f"Difference: {ends}." * bool(ends),
             f"The test is paired over {test.groups:,} documents, or groups of them. It compares "
             "these two trained models, and does not count chance in training.",
         ),

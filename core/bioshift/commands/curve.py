@@ -26,7 +26,7 @@ def curve(
     rule: Annotated[str | None, Option(help="Pairs: sentence, gu or xu.", **METHOD)] = None,
     score_on: Annotated[str, Option(help="test or dev.", **METHOD)] = "test",
     vectors: Annotated[str | None, Option(help="For lstm-ca and cnn-a.", **METHOD)] = None,
-    epochs: Annotated[int | None, Option(help="A small sample alone gets more.", **SIZE)] = None,
+    epochs: Annotated[int | None, Option(help="Small samples get more.", **SIZE)] = None,
     lr: Annotated[float | None, Option(help="The learning rate.", **SIZE)] = None,
     batch_size: Annotated[int | None, Option(help="Examples in a step.", **SIZE)] = None,
     max_train: Annotated[int | None, Option(help="Examples from the source.", **SIZE)] = None,

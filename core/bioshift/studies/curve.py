@@ -45,16 +45,16 @@ def training_sets(
 
 
 def with_enough_steps(run: Run) -> Run:
-    """A few epochs of ten documents are a handful of steps, which would flatter the source.
+    """A few epochs of ten documents are a handful of steps, too few for any network to learn.
 
-    So a sample alone gets more epochs, though never more steps than the whole target would get.
+    So a run on a sample gets more epochs, though never more steps than the whole target would get.
     """
-    sample, *others = run.sources
-    if others or not (sample.max_documents and run.epochs and run.batch_size):
+    sample, *source = run.sources
+    if not (sample.max_documents and run.epochs and run.batch_size):
         return run
     steps, all_steps = (
-        math.ceil(len(examples.of_part(run.task, part)[0]) / run.batch_size)
-        for part in (sample, replace(sample, max_documents=None))
+        math.ceil(sum(len(examples.of_part(run.task, p)[0]) for p in parts) / run.batch_size)
+        for parts in (run.sources, (replace(sample, max_documents=None), *source))
     )
     wanted = min(FEWEST_STEPS, run.epochs * all_steps) // max(steps, 1)
     return replace(run, epochs=max(run.epochs, min(wanted, MOST_EPOCHS)))

@@ -37,7 +37,7 @@ def page_of(examples: pd.DataFrame, key: str, task: str) -> pd.DataFrame:
     with st.container(horizontal=True, vertical_alignment="center"):
         st.caption(f"{len(examples):,} {noun}.{hidden}")
         if pages > 1:
-            st.caption(f"Page, of {pages:,}", width="content")
+            st.caption(f"Page (of {pages:,})", width="content")
             page = st.number_input(
                 "Page", 1, pages, key=f"page:{key}:{pages}", label_visibility="collapsed", width=130
             )
