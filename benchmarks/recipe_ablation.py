@@ -16,11 +16,14 @@ from scipy.special import logit
 from sklearn.metrics import f1_score
 
 from bioshift.errors import UserError
-from bioshift.models import structure
+from bioshift.models import consistency, structure
 from bioshift.studies.design import Design
 from bioshift.studies.launch import Machine
 from bioshift.studies.plan import plan
 from bioshift.studies.study import POOL, Cell, Study
+from bioshift.studies.type_mapping import shared_types
+from bioshift.tasks import count_scores, entities
+from bioshift.tasks.entity_scores import Matching
 from bioshift.tasks.examples import Examples, of_part
 from bioshift.training.neural import Neural
 from bioshift.training.transfer import unlabelled
@@ -63,6 +66,30 @@ def relation_variants(study: Study, cell: Cell, stored: trained.Trained) -> Scor
         yield "types renamed", f1(logit(model.adapted(names).predict(renamed).values))
 
 
+def entity_variants(study: Study, cell: Cell, stored: trained.Trained) -> Scores:
+    """Strict F1: on shared types, and in-domain on all."""
+    data, documents = of_part("entities", cell.part)
+    model = evaluate.adapted(study.runs[cell.run], stored, cell.part)[0].model
+    own = {name: name for name in model.types}
+    gold_types = own if cell.source == cell.target else shared_types(study.corpora[cell.target])
+    types = own if cell.source in (cell.target, POOL) else shared_types(study.corpora[cell.source])
+
+    def f1(tags: np.ndarray) -> float:
+        found = entities.to_spans(tags, model.types, data.table, data.words)
+        counts = Matching(data.spans, found, documents, gold_types, types).strict()
+        return float(count_scores.f1(counts.sum((0, 1))))
+
+    def whole(tags: np.ndarray) -> np.ndarray:
+        return tags * ~consistency.broken(tags, model.types, data)
+
+    standard, agreed = Neural.predict(model, data).values, model.agreed(data).values
+    yield "standard recipe", f1(standard)
+    yield "transfer recipe", f1(whole(agreed))
+    yield "without unlabelled text", f1(stored.model.predict(data).values)
+    yield "without votes", f1(whole(standard))
+    yield "broken mentions kept", f1(agreed)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("task", choices=VARIANTS)
@@ -75,7 +102,7 @@ def main() -> None:
     )
     rows = []
     for job in (job for job in study.jobs() if not job.baseline):
-        if failure := execute(job, Machine()).failure:
+        if failure := execute(job._replace(targets={}), Machine()).failure:
             raise UserError(failure)
         stored = trained.load(job.run)
         for cell in (cell for cell in study.cells if cell.run == job.id):
@@ -88,7 +115,7 @@ def main() -> None:
     print(recipes.pivot_table("f1", ["kind", "variant"], "target").round(1).to_string())
 
 
-VARIANTS = {"relations": relation_variants}
+VARIANTS = {"relations": relation_variants, "entities": entity_variants}
 
 if __name__ == "__main__":
     main()

@@ -25,7 +25,7 @@ SOURCE, TARGET = "sample-abstracts", "sample-notes"
 @pytest.fixture(scope="module")
 def encoder(tmp_path_factory):
     folder = tmp_path_factory.mktemp("model")
-    tiny_checkpoints.build(folder, max_position_embeddings=130)
+    tiny_checkpoints.build(folder, max_position_embeddings=130, initializer_range=0.02)
     return str(folder)
 
 
@@ -106,6 +106,20 @@ def test_a_stored_standard_network_is_reused_with_the_same_result(design, monkey
     assert store.record(standard.evaluation)["unlabelled_examples"] == 0
     monkeypatch.delattr(loop, "train")
     assert predictions(cells(design)[1][TARGET]).equals(fresh)
+
+
+@pytest.mark.parametrize("protocol", ["sound", "paper"])
+def test_entity_models_read_a_targets_text_and_none_of_its_mentions(design, protocol):
+    design = replace(design, task="entities", protocol=protocol, epochs=15, max_train=200)
+    study, before = cells(design)
+    edit_target(lambda d: replace(d, mentions=d.mentions[::2], relations=[]))
+    after = cells(design)[1][SOURCE]
+    assert after.evaluation != before[SOURCE].evaluation
+    assert len(predictions(after)) and predictions(after).equals(predictions(before[SOURCE]))
+    assert store.record(after.evaluation)["unlabelled_examples"] > 0
+
+    stored, data = trained.load(study.runs[after.run]), of_part("entities", after.part)[0]
+    assert not evaluate.predict("entities", stored, data)[0].equals(predictions(after))
 
 
 def test_cross_validation_reads_no_unlabelled_text(design):

@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import Self
 
 from bioshift.studies import store
-from bioshift.tasks.examples import Examples, concatenate, of_part
+from bioshift.tasks.examples import Examples, of_part
 from bioshift.tasks.parts import Part
 from bioshift.training import loop
 from bioshift.training.neural import Neural
@@ -24,10 +24,6 @@ def unlabelled(task: str, part: Part) -> Examples:
 
 
 class Transfer(Neural):
-    def study(self, examples: Examples, text: Examples) -> None:
-        """Note what the source is like, from the training examples and its unlabelled text."""
-        raise NotImplementedError
-
     def adapted(self, text: Examples) -> Self:
         """A model for the corpus of this unlabelled text. The original is left as it is."""
         raise NotImplementedError
@@ -40,4 +36,3 @@ class Transfer(Neural):
             self.history = loop.History(record["losses"], record["dev_scores"])
         else:
             super().fit(examples)
-        self.study(examples, concatenate([unlabelled(self.run.task, p) for p in self.run.sources]))

@@ -18,8 +18,8 @@ from bioshift import workspace
 from bioshift.models import structure
 from bioshift.models.base import Prediction
 from bioshift.models.familiarity import Familiarity
-from bioshift.tasks.examples import Examples
-from bioshift.training.transfer import Transfer
+from bioshift.tasks.examples import Examples, concatenate
+from bioshift.training.transfer import Transfer, unlabelled
 
 TRUST_POWER = 3  # types that are half alike seldom stand in the same relation
 SUREST = 1e-6
@@ -29,7 +29,9 @@ class RelationTransfer(Transfer):
     familiarity: Familiarity
     threshold: float
 
-    def study(self, examples: Examples, text: Examples) -> None:
+    def fit(self, examples: Examples) -> None:
+        super().fit(examples)
+        text = concatenate([unlabelled(self.run.task, part) for part in self.run.sources])
         self.familiarity, self.threshold = Familiarity.of(examples), structure.threshold(text)
 
     def adapted(self, text: Examples) -> Self:

@@ -46,10 +46,11 @@ def _untrained(run: Run, types: Sequence[str], machine: Machine, report: Report)
     from bioshift.training import device, neural
 
     kind = neural.Neural
-    if run.recipe == "transfer" and run.task == "relations":
+    if run.recipe == "transfer":
+        from bioshift.training.transfer_entities import EntityTransfer
         from bioshift.training.transfer_relations import RelationTransfer
 
-        kind = RelationTransfer
+        kind = RelationTransfer if run.task == "relations" else EntityTransfer
     return kind(run, types, device.choose(machine.device, machine.threads), report)
 
 
