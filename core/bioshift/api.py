@@ -150,9 +150,8 @@ class Study:
         """As `bioshift predict`. The `options` are `types`, `calibrate`, `device` and `threads`."""
         from bioshift.worker import apply
 
-        finder = entities and stored_models.choose(
-            entities._stored(), entities_model, entities_source, 0, "entities_"
-        )
+        asked = entities_model, entities_source, 0, "entities_"
+        finder = stored_models.choose(entities._stored(), *asked) if entities else None
         machine = _machine(options)
         chosen = stored_models.choose(self._stored(), model, source, seed, "")
         found = apply.predict(

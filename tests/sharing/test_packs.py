@@ -9,6 +9,7 @@ import pandas as pd
 import pytest
 from analysis.stored_studies import add_corpus, document, finish, planned
 from markupsafe import escape
+from streamlit.testing.v1 import AppTest
 from typer.testing import CliRunner
 
 from bioshift import workspace
@@ -19,6 +20,7 @@ from bioshift.errors import UserError
 from bioshift.figures.report import report
 from bioshift.studies.design import read_design
 
+OVERVIEW = workspace.checkout() / "pages" / "overview.py"
 KINDS = [{"pooled": True}, {"kind": "crossval", "folds": 2}, {"kind": "curve", "sizes": (4,)}]
 
 
@@ -133,7 +135,15 @@ def test_shipped_studies_come_first_in_an_empty_workspace(tmp_path, monkeypatch)
     monkeypatch.setenv("BIOSHIFT_HOME", str(tmp_path / "empty"))
     listed = [about.id for about in shelf.available()]
     assert listed[:3] == ["shipped-relations", "shipped-entities", "shipped-encoders"]
-    assert shelf.open_results(listed[0]).about.origin == "shipped"
+    monkeypatch.setattr("streamlit.page_link", lambda *_, **__: None)  # needs the navigation
+    for read_only in ("", "1"):
+        monkeypatch.setenv("BIOSHIFT_READ_ONLY", read_only)
+        page = AppTest.from_file(OVERVIEW, default_timeout=60).run()
+        assert not page.exception
+        assert page.markdown[0].value.startswith("These are real results")
+        assert any("Hardware" in caption.value for caption in page.caption)
+        assert any("quick study" in button.label for button in page.button) != bool(read_only)
+        assert len(page.get("file_uploader")) == (not read_only)
     with pytest.raises(UserError, match="cannot be deleted"):
         packs.remove(listed[0])
 

@@ -80,10 +80,12 @@ def from_results(results: Results, score: str | None = None, baseline: bool = Fa
         own = {model: facts for model, facts in making.models.items() if facts.parent}
         domains = {model: facts.domain for model, facts in own.items() if facts.domain}
         parents = {model: facts.parent for model, facts in own.items()}
-        scores = replace(scores, parents=parents, model_domains=domains)
+        sizes = {model: facts.layers * facts.width**2 for model, facts in own.items()}
+        scores = replace(scores, parents=parents, model_domains=domains, sizes=sizes)
     if (added := added_baseline(results)) and not baseline:
         scores = _set_aside(scores, added)
-    return catalogued(scores)
+    # The names in another's study must not be looked up as paths on this machine.
+    return catalogued(scores, are_local=results.about.origin == "live")
 
 
 def _remarks(results: Results, score: str | None) -> list[str]:
@@ -129,7 +131,7 @@ def _set_aside(scores: Scores, baseline: str) -> Scores:
     return replace(rest, remarks=(*rest.remarks, f"{standing}."))
 
 
-def catalogued(scores: Scores) -> Scores:
+def catalogued(scores: Scores, are_local: bool = True) -> Scores:
     """Add the domain, parent and size of each model that is in the catalogue or was adapted."""
     short_names = {
         alias.casefold(): name
@@ -140,7 +142,7 @@ def catalogued(scores: Scores) -> Scores:
     spelling = {name: model for model, name in known.items()}
     encoders = {model: ENCODERS[name] for model, name in known.items()}
     parents = {m: spelling.get(e.parent, e.parent) for m, e in encoders.items() if e.parent}
-    own = adapted.origins(scores.models)
+    own = adapted.origins(scores.models) if are_local else {}
     domains = {m: e.domain for m, e in encoders.items()}
     domains |= {model: origin.domain for model, origin in own.items() if origin.domain}
     sizes = {model: encoder.layers * encoder.width**2 for model, encoder in encoders.items()}
@@ -148,5 +150,5 @@ def catalogued(scores: Scores) -> Scores:
         scores,
         model_domains=domains | dict(scores.model_domains),
         parents=parents | {m: origin.parent for m, origin in own.items()} | dict(scores.parents),
-        sizes=sizes | {model: origin.size for model, origin in own.items()},
+        sizes=sizes | {model: origin.size for model, origin in own.items()} | dict(scores.sizes),
     )

@@ -9,7 +9,7 @@ import time
 from collections import Counter
 from dataclasses import replace
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -72,7 +72,7 @@ def beside(study: Study, predictions: Path | pd.DataFrame, name: str = "") -> Sc
         for (model, like_run), given in by_run.items():
             run = _store(study.runs[like_run], given)
             runs[run.id] = run
-            ids = {"model": model, "baseline": False, "run": run.id}
+            ids: dict[str, Any] = {"model": model, "baseline": False, "run": run.id}
             cells += [
                 replace(g.like, evaluation=evaluation_id(run, g.like.part), **ids) for g in given
             ]

@@ -152,9 +152,8 @@ def _scoring(results: Results) -> str:
         score,
         "A drop is measured from the same model trained on the target."
         * (is_transfer and len(results.corpora) > 1),
-        f"A cell's intervals are 95% percentile intervals from {RESAMPLES:,} bootstrap resamples of the "
-        "scored documents by group, shared between models so that differences are paired."
-        * bool(has_intervals),
+        f"A cell's intervals are 95% percentile intervals from {RESAMPLES:,} bootstrap "
+        "resamples of the scored documents by group, which all models share." * bool(has_intervals),
         "Intervals of the differences between out-of-domain means hold for all pairs of models at "
         f"once{', and allow for the spread of seeds' * (results.about.design.seeds > 1)}."
         * bool(has_intervals and len(results.gaps) > 1),
