@@ -1,6 +1,6 @@
 """Time one study on one worker and on two, a thread each: python benchmarks/cluster.py [SECONDS]
 
-The study is sized to take one worker about SECONDS (default 65), so all of it ends within two
+The study is sized to take one worker about SECONDS (default 60), so all of it ends within two
 minutes. Times are of the whole command, with the cluster's start and end. It needs two idle cores,
 and exits non-zero if the cells differ or two workers are less than 1.7 times as fast.
 """
@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import Any
 
 LEAST_SPEED_UP = 1.7
-SEEDS, TRIAL_EPOCHS = 8, 6
+SEEDS, TRIAL_EPOCHS = 8, 4
 STUDY = ("transfer", "--corpus", "sample-abstracts", "--model", "bert-tiny", "--threads", "1")
 
 
@@ -53,4 +53,4 @@ def main(seconds: float) -> None:
 
 
 if __name__ == "__main__":
-    main(float(sys.argv[1]) if sys.argv[1:] else 65)
+    main(float(sys.argv[1]) if sys.argv[1:] else 60)
