@@ -25,7 +25,6 @@ from bioshift.studies.presets import SAMPLES
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 from browser.harness import Tab, chromium, running_server
 
-
 GRID = Design(
     "crossval", "entities", SAMPLES, ("bert-tiny",), seeds=27, epochs=2, max_train=32, max_test=32
 )

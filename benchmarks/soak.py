@@ -28,7 +28,6 @@ from bioshift.studies.plan import plan
 from bioshift.studies.presets import SAMPLES
 from bioshift.studies.study import Study
 
-
 TINY = Design(corpora=SAMPLES, models=("cnn-a", "bert-tiny", "lstm-ca"), max_train=48, max_test=30)
 DESIGNS = {
     "crossval": replace(TINY, kind="crossval"),
