@@ -86,3 +86,14 @@ def test_a_papers_table_ranks_by_its_printed_distances_alone():
     assert [set(row) for row in answer["sources"]] == [{"source", "centre", "mean_rank", "f1"}] * 2
     with pytest.raises(UserError, match="holds no text"):
         bioshift("sources paper-relations --target mine")
+
+
+@pytest.mark.parametrize("task", ["relations", "entities"])
+def test_a_target_of_bare_text_is_ranked_by_its_words_alone(trained, task):
+    dialect("a", "und"), dialect("b", "och")
+    add_corpus("new", [replace(d, mentions=[], relations=[]) for d in dialect("marked", "und")])
+    nearest, _ = bioshift(f"sources {trained('a', 'b', task=task).id} --target new")["sources"]
+    assert nearest["source"] == "a"
+    assert set(nearest) == {"source", "vocabulary", "classifier", "mean_rank", "f1"}
+    alone = bioshift(f"sources {trained('a', task=task).id} --target a")
+    assert alone["sources"] == alone["measures"] == []

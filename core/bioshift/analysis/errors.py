@@ -155,16 +155,14 @@ def passages(case: Case, examples: pd.DataFrame) -> Iterator[Passage]:
             verdict = f"{pair.outcome.capitalize()}: labelled {truth}, scored {pair.score:.2f}"
         else:
             spans = items[["span_start", "span_end", "type", "outcome"]].itertuples(index=False)
-            marks = [Mark(a - start, min(b, end) - start, *rest) for a, b, *rest in spans]
+            marks = [Mark(a - start, min(b, end) - start, kind, how) for a, b, kind, how in spans]
             verdict = _tally(items).capitalize() or "No mention, and none predicted"
         yield Passage(case.cell.target, document.id, document.text[start:end], marks, verdict)
 
 
 def pair_marks(pair: pd.Series, outcome: str = "") -> list[Mark]:
-    return [
-        Mark(*(pair[f"{role}_{edge}"] - pair.start for edge in ("start", "end")), kind, outcome)
-        for role, kind in (("head", pair.head_type), ("tail", pair.tail_type))
-    ]
+    ends = (pair[[f"{role}_start", f"{role}_end", f"{role}_type"]] for role in ("head", "tail"))
+    return [Mark(start - pair.start, end - pair.start, kind, outcome) for start, end, kind in ends]
 
 
 def _tally(spans: pd.DataFrame) -> str:

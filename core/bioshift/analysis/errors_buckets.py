@@ -93,7 +93,7 @@ def _seen(case: Case) -> np.ndarray:
     known = set(entities.surface_forms(data.spans if mentions is None else mentions, data.words))
     words = words_of(case.column.corpus_id)
     forms = (entities.surface_forms(_located(case, prefix), words) for prefix in prefixes)
-    return np.sum([[form in known for form in one] for one in forms], axis=0, dtype=np.int64)
+    return np.array([sum(form in known for form in item) for item in zip(*forms, strict=True)])
 
 
 def bucket_scores(case: Case, by: str) -> pd.DataFrame:

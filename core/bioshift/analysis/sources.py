@@ -51,7 +51,7 @@ def ranking(results: Results, model: str, target: str) -> pd.DataFrame:
         target_id = (study.corpora.get(target) or library.info(target)).id
         if target not in study.corpora:
             runs = home_runs(study, model)
-            kept = [measures.recalled("centre", runs[name], target_id) for name in sources]
+            kept = [measures.recalled("centre", runs.get(name, ""), target_id) for name in sources]
             table["centre"] = np.array(kept, float)
         for measure in measures.OF_TEXT:
             if measure != "mention_gap" or results.task == "relations":
