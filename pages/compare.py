@@ -3,7 +3,7 @@
 import streamlit as st
 
 from bioshift.analysis import published_entities
-from bioshift.analysis.comparison import DEFAULT_T_TEST, compare
+from bioshift.analysis.compare.comparison import DEFAULT_T_TEST, compare
 from bioshift.ui import compare as show
 from bioshift.ui import compare_choices as choose
 

@@ -8,7 +8,7 @@ settings.register_profile("seeded", derandomize=True, deadline=None, max_example
 settings.load_profile("seeded")
 
 REAL_CORPORA = Path(
-    os.environ.pop("BIOSHIFT_CORPORA", Path(__file__).parents[2] / "shared" / "corpora")
+    os.environ.get("BIOSHIFT_CORPORA", Path(__file__).parents[2] / "shared" / "corpora")
 ).absolute()
 
 
@@ -16,6 +16,7 @@ REAL_CORPORA = Path(
 def home(tmp_path, monkeypatch):
     """Every test has a workspace of its own."""
     monkeypatch.setenv("BIOSHIFT_HOME", str(tmp_path / "workspace"))
+    monkeypatch.delenv("BIOSHIFT_CORPORA", raising=False)
     return tmp_path / "workspace"
 
 

@@ -13,11 +13,12 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from bioshift import workspace
-from bioshift.analysis import given, matrices, methods_paragraph, overview, packs, sharing, shelf
+from bioshift.analysis import given, matrices, overview, shelf
 from bioshift.analysis import predictions as scored
-from bioshift.analysis.comparison import DEFAULT_MARGIN, DEFAULT_T_TEST, Comparison, compare
-from bioshift.analysis.comparison_sources import from_results
+from bioshift.analysis.compare.comparison import DEFAULT_MARGIN, DEFAULT_T_TEST, Comparison, compare
+from bioshift.analysis.compare.opening import from_results
 from bioshift.analysis.results import Results
+from bioshift.analysis.sharing import exchange, methods_paragraph, packs
 from bioshift.analysis.transfer import leading_model
 from bioshift.corpora import files, importing, library, reading
 from bioshift.corpora.model import Corpus
@@ -68,7 +69,7 @@ class Study:
     @property
     def methods(self) -> str:
         """A paragraph for a paper."""
-        return methods_paragraph.paragraph(sharing.shareable(self._results, "none"))
+        return methods_paragraph.paragraph(exchange.shareable(self._results, "none"))
 
     def matrix(self, model: str | None = None, score: str = "f1") -> pd.DataFrame:
         """Source x target, by default for the model that does best out of domain."""
@@ -101,7 +102,7 @@ class Study:
         return {b.name: tables.flat(b.rows) for b in blocks if isinstance(b, sections.Table)}
 
     def _blocks(self, maps: str) -> list[sections.Block]:
-        found = sections.sections(sharing.shareable(self._results, maps))
+        found = sections.sections(exchange.shareable(self._results, maps))
         return [block for blocks in found.values() for block in sections.flattened(blocks)]
 
     def compare(
@@ -164,7 +165,7 @@ class Study:
         workspace.write_file(_path(file), report.report(self._results, maps, with_text))
 
     def pack(self, file: File, *, maps: str = "first", with_text: bool = False) -> None:
-        workspace.write_file(_path(file), sharing.pack(self._results, maps, with_text))
+        workspace.write_file(_path(file), exchange.pack(self._results, maps, with_text))
 
     def _stored(self) -> studies.Study:
         if self._results.about.origin != "live":
@@ -223,7 +224,7 @@ def _work(study: studies.Study, machine: Machine) -> Study:
 def open_study(name: File) -> Study:
     """By its id or name, or from a packed file."""
     if (path := _path(name)).suffix == packs.SUFFIX or isinstance(name, PathLike):
-        return Study(sharing.take_in(packs.read_bytes(path), str(path)).about.id)
+        return Study(exchange.take_in(packs.read_bytes(path), str(path)).about.id)
     return Study(shelf.open_results(name).about.id)
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from bioshift.analysis.comparison_scores import Scores
+from bioshift.analysis.compare.scores import Scores
 
 
 def scores_of(seconds=None, parents=None, **models):

@@ -10,9 +10,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
-from bioshift.analysis import comparison_tables as tables
-from bioshift.analysis.comparison import compare, natural_reference
-from bioshift.analysis.comparison_scores import Scores
+from bioshift.analysis.compare import tables
+from bioshift.analysis.compare.comparison import compare, natural_reference
+from bioshift.analysis.compare.scores import Scores
 from bioshift.errors import UserError
 from bioshift.figures.comparison import difference_figure, score_figure
 

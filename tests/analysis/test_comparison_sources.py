@@ -9,9 +9,9 @@ from analysis.stored_studies import add_corpus, finish, planned
 from scipy import stats
 
 from bioshift.analysis import shelf
-from bioshift.analysis.comparison import compare
-from bioshift.analysis.comparison_sources import from_results, open_scores
-from bioshift.analysis.comparison_tables import score_table
+from bioshift.analysis.compare.comparison import compare
+from bioshift.analysis.compare.opening import from_results, open_scores
+from bioshift.analysis.compare.tables import score_table
 from bioshift.analysis.results import CorpusFacts
 from bioshift.errors import UserError
 from bioshift.figures.tables import to_csv

@@ -5,7 +5,7 @@ import pandas as pd
 from hypothesis import assume, given
 from hypothesis import strategies as st
 
-from bioshift.analysis.comparison_ranks import friedman_finding, nemenyi_finding, rank_models
+from bioshift.analysis.compare.ranks import friedman_finding, nemenyi_finding, rank_models
 from bioshift.figures.critical_difference import critical_difference_figure
 
 

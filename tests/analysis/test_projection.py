@@ -7,8 +7,9 @@ import pandas as pd
 import pytest
 from analysis.stored_studies import add_corpus, document, documents, finish, planned
 
-from bioshift.analysis import flattening, live, points, projection, sharing, vectors
+from bioshift.analysis import flattening, live, points, projection, vectors
 from bioshift.analysis.predictions import scored_rows
+from bioshift.analysis.sharing import exchange
 from bioshift.errors import UserError
 from bioshift.figures.shift import projection_figure
 
@@ -45,7 +46,7 @@ def test_relation_points_are_the_scored_pairs_and_a_bundle_keeps_none_of_their_t
     assert (table.outcome == "missed").sum() == (rows.gold > rows.predicted).sum()
     assert all(text[1].startswith("term") and text[3].startswith("term") for text in table.text)
     assert "<b>term" in projection_figure(table, ["a", "b"]).data[0].hovertext[0]
-    shareable = sharing.shareable(live.of_study(study), maps="all").points
+    shareable = exchange.shareable(live.of_study(study), maps="all").points
     assert set(shareable.source) == {"a", "b"}
     assert "term" not in shareable.to_csv()
     assert "document" not in shareable

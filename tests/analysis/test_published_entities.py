@@ -1,8 +1,8 @@
 import pytest
 from scipy import stats
 
-from bioshift.analysis.comparison import compare, natural_reference
-from bioshift.analysis.comparison_sources import open_scores
+from bioshift.analysis.compare.comparison import compare, natural_reference
+from bioshift.analysis.compare.opening import open_scores
 from bioshift.analysis.published_entities import printed_and_recomputed
 
 

@@ -149,4 +149,7 @@ def test_a_distance_is_measured_in_the_sources_space_and_overlap_is_counted():
     assert mean_of(found, "a", "b").distance == pytest.approx(expected)
     assert mean_of(found, "a", "a").distance == 0
     assert found.cells[found.cells.baseline].distance.isna().all()
-    assert found.overlaps.drop(columns="share").to_numpy().tolist() == [["b", "a", 2, 1], ["a", "b", 2, 1]]
+    assert found.overlaps.drop(columns="share").to_numpy().tolist() == [
+        ["b", "a", 2, 1],
+        ["a", "b", 2, 1],
+    ]

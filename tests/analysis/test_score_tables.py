@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from bioshift.analysis.comparison_sources import from_file
+from bioshift.analysis.compare.opening import from_file
 from bioshift.errors import UserError
 
 EXPECTED = {"bert": {"cdr": 0.852, "chia": 0.61}, "mine": {"cdr": 0.879, "chia": 0.604}}

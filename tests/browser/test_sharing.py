@@ -7,7 +7,8 @@ import pytest
 from analysis.stored_studies import add_corpus, finish, planned
 from playwright.sync_api import expect
 
-from bioshift.analysis import flattening, sharing, shelf
+from bioshift.analysis import flattening, shelf
+from bioshift.analysis.sharing import exchange
 from bioshift.figures.report import report
 
 MARKUP = "</script><b id=marked>m"
@@ -38,7 +39,7 @@ def test_a_study_travels_as_a_pack_and_is_read_offline(
     add_corpus("a")
     add_corpus("b", domain="clinical")
     results = shelf.open_results(finish(planned("a", "b", models=[MARKUP, "other"])).id)
-    pack = sharing.pack(results)
+    pack = exchange.pack(results)
 
     tab = visit(serve(tmp_path / "collaborator"), "shift").click("Share")
     for content in (b"scores", pack):
@@ -48,7 +49,7 @@ def test_a_study_travels_as_a_pack_and_is_read_offline(
         expect(tab.page.get_by_text(said)).to_be_visible()
     assert "Not included: the maps from b" in tab.settle().text()
     assert tab.page.locator("#marked").count() == 0
-    assert sharing.take_in(tab.download("Pack"), "again").about.design == results.about.design
+    assert exchange.take_in(tab.download("Pack"), "again").about.design == results.about.design
 
     page, problems = offline(browser, tab.download("Report"), tmp_path / "report.html")
     matrix = page.locator("#transfer .option:visible .hm").first.locator("text")

@@ -6,7 +6,7 @@ from itertools import combinations
 
 from corpora.writers import as_files
 
-from bioshift.analysis import corpus_duplicates, corpus_health, corpus_statistics
+from bioshift.analysis.corpus import duplicates, health, statistics
 from bioshift.corpora import importing, library
 from bioshift.tasks.words import Words
 
@@ -39,7 +39,7 @@ def test_planted_faults_are_counted():
             record("Zinc gave rashes", related=False),
         ],
     )
-    checks = corpus_health.health(info)
+    checks = health.health(info)
     assert {check.name: check.found for check in checks} == {
         "Splits": 0,
         "Class balance": 4,
@@ -58,7 +58,7 @@ def test_planted_faults_are_counted():
 def test_a_sound_corpus_passes():
     records = [record(f"Zinc gave rash {prose(n)}", "", related=n % 2) for n in range(300)]
     info = add("own", records)
-    assert corpus_health.verdict(info, corpus_health.health(info)) == "own passes all 9 checks."
+    assert health.verdict(info, health.health(info)) == "own passes all 9 checks."
 
 
 def test_near_duplicates_agree_with_comparing_every_pair():
@@ -77,7 +77,7 @@ def test_near_duplicates_agree_with_comparing_every_pair():
         for a, b in combinations(range(len(runs)), 2)
         if len(runs[a] & runs[b]) >= 0.8 * len(runs[a] | runs[b])
     ]
-    found = corpus_duplicates.near_duplicates(info.id, Words.of(stored))
+    found = duplicates.near_duplicates(info.id, Words.of(stored))
     assert 10 < len(expected) < 40
     assert [(a, b) for a, b, _ in found] == expected
 
@@ -85,5 +85,5 @@ def test_near_duplicates_agree_with_comparing_every_pair():
 def test_contexts_are_the_words_between_the_mentions():
     far = record("Zinc, at last, gave rash", "test", [(0, 4, "Drug"), (20, 24, "ADE")])
     info = add("own", [record("Zinc gave rash"), record("Iron gave acne", "dev"), far])
-    row = corpus_statistics.relation_table(info.id).iloc[0]
+    row = statistics.relation_table(info.id).iloc[0]
     assert list(row) == ["causes", 2, 1, 3, 1, 5, 7 / 3, 1, 5, 5]

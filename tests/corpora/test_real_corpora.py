@@ -3,7 +3,7 @@
 import pytest
 from corpora.writers import read
 
-from bioshift.analysis import corpus_duplicates, corpus_statistics
+from bioshift.analysis.corpus import duplicates, statistics
 from bioshift.corpora import files, importing, library
 
 # archive: documents, mentions, relations, problems
@@ -51,12 +51,12 @@ def test_bc5cdr_is_the_same_as_bioc(real_corpora):
 
 def test_chemprot_and_drugprot_share_743_abstracts(real_corpora):
     library.info("chemprot")
-    shared = corpus_duplicates.shared_with_others(library.info("drugprot-dev"))
+    shared = duplicates.shared_with_others(library.info("drugprot-dev"))
     assert shared[["Corpus", "Shared documents"]].to_numpy().tolist() == [["chemprot", 743]]
 
 
 def test_phaedra_has_the_releases_915_and_256_relations(real_corpora):
-    total = corpus_statistics.relation_table(library.info("phaedra").id).iloc[-1]
+    total = statistics.relation_table(library.info("phaedra").id).iloc[-1]
     assert (total["Train"], total["Test"]) == (915, 256)
 
 

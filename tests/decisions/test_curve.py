@@ -8,8 +8,9 @@ from analysis.stored_studies import add_corpus, documents
 from sklearn.metrics import f1_score
 from using.commands import bioshift
 
-from bioshift.analysis import curve, packs, predictions, sharing, shelf
-from bioshift.analysis.comparison_sources import from_results
+from bioshift.analysis import curve, predictions, shelf
+from bioshift.analysis.compare.opening import from_results
+from bioshift.analysis.sharing import exchange, packs
 from bioshift.errors import UserError
 from bioshift.figures.sections import sections
 from bioshift.studies import store, stored_models
@@ -45,7 +46,7 @@ def test_the_command_scores_each_point_and_shares_its_ends_with_the_matrix(train
     table = curve.points(results, "linear")
     assert table.gain[5] == pytest.approx(expected["a", 5] - expected["b", 5])
     assert table.gain_low[5] <= table.gain[5] <= table.gain_high[5]
-    unpacked = packs.decode(sharing.pack(results), "The pack")
+    unpacked = packs.decode(exchange.pack(results), "The pack")
     pd.testing.assert_frame_equal(curve.points(unpacked, "linear"), table)
     assert list(sections(unpacked)) == ["Learning curve"]
     (tmp_path / "study.toml").write_text(study.design.to_toml())

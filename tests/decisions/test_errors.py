@@ -7,8 +7,9 @@ from analysis.stored_studies import add_corpus, document, documents, finish, pla
 from scipy.stats import permutation_test
 from sklearn.metrics import f1_score
 
-from bioshift.analysis import errors, errors_buckets, errors_neighbours, errors_paired, vectors
+from bioshift.analysis import vectors
 from bioshift.analysis.cells import cell_scores
+from bioshift.analysis.errors import buckets, cases, neighbours, paired
 
 
 @pytest.fixture(autouse=True)
@@ -21,7 +22,7 @@ def corpora():
 def case_of(study, source="a", target="b", baseline=False):
     wanted = source, target, baseline
     cell = next(c for c in study.cells if (c.source, c.target, c.baseline) == wanted)
-    return errors.open_case(study, cell)
+    return cases.open_case(study, cell)
 
 
 def macro_f1(pairs, predicted=None):
@@ -35,43 +36,43 @@ def macro_f1(pairs, predicted=None):
 def test_every_cells_examples_and_buckets_add_up_to_its_score(trained, task, settings):
     study = trained("a", "b", task=task, **settings)
     for cell, score in zip(study.cells, cell_scores(study).f1, strict=True):
-        case = errors.open_case(study, cell)
+        case = cases.open_case(study, cell)
         assert case.score(case.counts()[0]) == pytest.approx(score)
-        shown = list(errors.passages(case, errors.examples_of(case, case.items)[:5]))
+        shown = list(cases.passages(case, cases.examples_of(case, case.items)[:5]))
         marked = {p.text[mark.start : mark.end] for p in shown for mark in p.marks}
         assert marked and all(words.startswith("term") and " zq" in words for words in marked)
         if cell.target == "b":
             assert "a0" not in {case.documents[index].id for index in case.items.document}
-    for by in errors_buckets.BUCKETINGS[task]:
-        table = errors_buckets.bucket_scores(case, by)
+    for by in buckets.BUCKETINGS[task]:
+        table = buckets.bucket_scores(case, by)
         assert [table.false_alarms.sum(), table.missed.sum()] == case.counts()[0, 1:3].tolist()
 
 
 def test_buckets_and_thresholds_score_as_scikit_learn_does(trained):
     case = case_of(trained("a", "b"))
     pairs = case.items
-    scores = errors_buckets.bucket_scores(case, "distance")
+    scores = buckets.bucket_scores(case, "distance")
     assert scores.f1["under 2"] == pytest.approx(macro_f1(pairs[pairs.distance < 2]))
     assert np.isnan(scores.f1["2 to 4"])  # no related pair is that far apart
-    for threshold, score in errors_buckets.threshold_scores(case).f1[::7].items():
+    for threshold, score in buckets.threshold_scores(case).f1[::7].items():
         assert score == pytest.approx(macro_f1(pairs, pairs.score > threshold))
 
     training = [d for d in documents("a") if d.split != "test"]
     known = {d.text[m.start : m.end] for d in training for m in d.mentions}
     seen = [
         ("neither", "one", "both")[sum(p.text[m.start : m.end] in known for m in p.marks)]
-        for p in errors.passages(case, pairs)
+        for p in cases.passages(case, pairs)
     ]
     assert len(set(seen)) > 1
-    assert [name.split()[0] for name in errors_buckets.buckets(case, "seen")] == seen
+    assert [name.split()[0] for name in buckets.buckets(case, "seen")] == seen
 
 
 def test_a_dictionary_finds_no_unseen_mention(trained):
     case = case_of(trained("a", "b", task="entities"))
-    recall = errors_buckets.bucket_scores(case, "seen").recall
+    recall = buckets.bucket_scores(case, "seen").recall
     assert recall["unseen"] == 0 < recall["seen"]
     # It finds every seen mention's words, so it can only get their type wrong.
-    seen = case.items[errors_buckets.buckets(case, "seen") == "seen"]
+    seen = case.items[buckets.buckets(case, "seen") == "seen"]
     assert set(seen.slip[seen.outcome == "missed"]) == {"wrong type"}
 
 
@@ -93,13 +94,13 @@ def test_the_paired_test_agrees_with_scipy_whether_it_enumerates_or_samples(size
         permutation_type="samples",
         rng=0,
     )
-    found = errors_paired.paired_test(first, second)
+    found = paired.paired_test(first, second)
     assert found.first - found.second == pytest.approx(expected.statistic)
     assert found.first == pytest.approx(macro_f1(first.items))
     assert found.p == pytest.approx(expected.pvalue, abs=1e-9 if size == 20 else 0.02)
     assert found.low < found.first - found.second < found.high
     right = [case.items.gold == case.items.predicted for case in (first, second)]
-    only = errors_paired.only_wrong(first, second)
+    only = paired.only_wrong(first, second)
     assert set(only.example) == set(first.items.index[~right[0] & right[1]])
 
 
@@ -109,19 +110,19 @@ def test_a_sentence_that_the_source_also_has_is_the_nearest_by_words(trained, ta
     copy.id, copy.group, copy.text = "copy", "copy", copy.text[:-7] + "at all "
     add_corpus("c", [document("c0", split="train"), copy])
     case = case_of(trained("a", "c", task=task), target="c")
-    example = case.items[errors.PLACE].iloc[0]
-    (own,) = errors.passages(case, example.to_frame().T)
-    nearest, *rest = errors_neighbours.by_words(case, example)
+    example = case.items[cases.PLACE].iloc[0]
+    (own,) = cases.passages(case, example.to_frame().T)
+    nearest, *rest = neighbours.by_words(case, example)
     assert (nearest.corpus, nearest.document, nearest.text) == ("a", "a1", own.text)
     assert "osine 1.00" in nearest.verdict and len(rest) == 2
-    assert errors_neighbours.by_vectors(case, example) == []
+    assert neighbours.by_vectors(case, example) == []
 
 
 def test_neighbours_by_vectors_are_the_sources_nearest():
     study = finish(planned("a", "b"))
     case, home = case_of(study), case_of(study, target="a")
-    example = case.items[errors.PLACE].iloc[4]
+    example = case.items[cases.PLACE].iloc[4]
     own, others = (vectors.read(c.cell.evaluation, "sample") for c in (case, home))
     nearest = np.argsort(((others - own[example.example]) ** 2).sum(axis=1))[:3]
-    expected = list(errors.passages(home, home.items.loc[nearest]))
-    assert errors_neighbours.by_vectors(case, example) == expected
+    expected = list(cases.passages(home, home.items.loc[nearest]))
+    assert neighbours.by_vectors(case, example) == expected

@@ -13,8 +13,9 @@ from streamlit.testing.v1 import AppTest
 from typer.testing import CliRunner
 
 from bioshift import workspace
-from bioshift.analysis import overview, packs, sharing, shelf
+from bioshift.analysis import overview, shelf
 from bioshift.analysis.results import TABLES
+from bioshift.analysis.sharing import exchange, packs
 from bioshift.cli import app
 from bioshift.errors import UserError
 from bioshift.figures.report import report
@@ -73,11 +74,11 @@ def test_a_collaborator_gets_the_same_tables_and_findings(task, settings, tmp_pa
 
 def test_opening_replaces_nothing_and_can_be_undone():
     study = two_corpora()
-    results = sharing.shareable(shelf.open_results(study.id), "none")
+    results = exchange.shareable(shelf.open_results(study.id), "none")
     posing = replace(results.about, id="paper-relations", origin="published", citation="Them")
     before = shelf.available()
     opened = [
-        sharing.take_in(packs.encode(replace(results, about=about)), "file").about
+        exchange.take_in(packs.encode(replace(results, about=about)), "file").about
         for about in (results.about, results.about, posing)
     ]
     added = [about for about in shelf.available() if about not in before]
@@ -89,7 +90,7 @@ def test_opening_replaces_nothing_and_can_be_undone():
 
 
 def test_a_file_that_is_not_a_sound_pack_is_refused_and_not_kept(monkeypatch):
-    data = sharing.pack(shelf.open_results(two_corpora().id), "none")
+    data = exchange.pack(shelf.open_results(two_corpora().id), "none")
     files = members(data)
 
     def edited(name, change):
@@ -123,12 +124,12 @@ def test_a_file_that_is_not_a_sound_pack_is_refused_and_not_kept(monkeypatch):
     monkeypatch.setattr(packs, "MAX_UNPACKED_BYTES", 2**20)
     for cause, damaged in faults.items():
         with pytest.raises(UserError, match=f"^sent cannot be opened.*{cause}"):
-            sharing.take_in(damaged, "sent")
+            exchange.take_in(damaged, "sent")
     assert list(workspace.folder("packs").iterdir()) == []
 
 
 def test_shipped_studies_come_first_in_an_empty_workspace(tmp_path, monkeypatch):
-    data = sharing.pack(shelf.open_results(two_corpora().id), "none")
+    data = exchange.pack(shelf.open_results(two_corpora().id), "none")
     for name in ("encoders", "entities", "relations"):
         (tmp_path / f"{name}.bioshift").write_bytes(data)
     monkeypatch.setattr(packs, "SHIPPED", tmp_path)

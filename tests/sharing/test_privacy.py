@@ -9,7 +9,8 @@ from dataclasses import replace
 import pytest
 from analysis.stored_studies import add_corpus, documents, finish, planned
 
-from bioshift.analysis import flattening, sharing, shelf
+from bioshift.analysis import flattening, shelf
+from bioshift.analysis.sharing import exchange
 from bioshift.figures.report import report
 from bioshift.studies.checkpoints import Checkpoint
 
@@ -61,13 +62,13 @@ def plants(content):
 def test_nothing_private_leaves_unless_it_is_asked_for(task):
     results = private_study(task)
     assert FOLDER in results.about.title
-    plain, with_text = (sharing.pack(results, with_text=asked) for asked in (False, True))
+    plain, with_text = (exchange.pack(results, with_text=asked) for asked in (False, True))
     assert plants(unzipped(plain)) == set()
     assert plants(with_downloads(report(results))) == set()
     assert plants(unzipped(with_text)) == {TEXT, MENTION}
 
-    received = sharing.take_in(with_text, "file")
+    received = exchange.take_in(with_text, "file")
     assert received.about.design.models == ("bert (1)", "bert (2)")
     assert set(received.points.source) == {"a"}
-    assert plants(unzipped(sharing.pack(received))) == set()
+    assert plants(unzipped(exchange.pack(received))) == set()
     assert plants(report(received, with_text=True)) == {TEXT, MENTION}

@@ -10,7 +10,7 @@ import tiny_checkpoints
 from using.commands import bioshift
 
 from bioshift.analysis.cells import cell_scores
-from bioshift.analysis.comparison_sources import open_scores
+from bioshift.analysis.compare.opening import open_scores
 from bioshift.corpora import library
 from bioshift.errors import UserError
 from bioshift.studies import adapted, checkpoints, estimate, leakage, study

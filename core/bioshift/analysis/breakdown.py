@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from bioshift.analysis.comparison_words import counted, listed
+from bioshift.analysis.compare.wording import counted, listed
 from bioshift.analysis.findings import Finding, percent, sentences
 from bioshift.analysis.matrices import type_matrix
 from bioshift.analysis.results import Results

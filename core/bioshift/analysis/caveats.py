@@ -4,7 +4,7 @@ import pandas as pd
 
 from bioshift.analysis import curve
 from bioshift.analysis.bootstrap import FEWEST_GROUPS
-from bioshift.analysis.comparison_words import counted, listed
+from bioshift.analysis.compare.wording import counted, listed
 from bioshift.analysis.results import Results
 
 LARGE_SHARE = 0.05  # of a corpus's documents; an overlap or a loss this large is a warning

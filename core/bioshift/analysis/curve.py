@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from bioshift.analysis import bootstrap
-from bioshift.analysis.comparison_words import listed
+from bioshift.analysis.compare.wording import listed
 from bioshift.analysis.findings import Finding, interval, percent, sentences, signed
 from bioshift.analysis.measures import Measured
 from bioshift.analysis.results import Results

@@ -3,7 +3,7 @@
 from pathlib import PureWindowsPath
 from typing import Any
 
-from bioshift.analysis.comparison_words import counted, listed
+from bioshift.analysis.compare.wording import counted, listed
 from bioshift.analysis.results import About, CorpusUse, Making, ModelFacts
 from bioshift.studies import adapted, store
 from bioshift.studies.own_models import OWN

@@ -4,9 +4,9 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from bioshift.analysis import breakdown, curve, questions, shift, transfer
-from bioshift.analysis.comparison import compare
-from bioshift.analysis.comparison_sources import from_results
-from bioshift.analysis.comparison_words import counted, listed
+from bioshift.analysis.compare.comparison import compare
+from bioshift.analysis.compare.opening import from_results
+from bioshift.analysis.compare.wording import counted, listed
 from bioshift.analysis.findings import Finding, sentences
 from bioshift.analysis.results import Results
 

@@ -4,7 +4,7 @@ from functools import cache
 
 import pandas as pd
 
-from bioshift.analysis import significance
+from bioshift.analysis.compare import significance
 from bioshift.analysis.results import About, CorpusFacts, Results
 from bioshift.studies.catalogue import ENCODERS
 from bioshift.studies.design import Design

@@ -7,10 +7,10 @@ from itertools import permutations
 import numpy as np
 import pandas as pd
 
-from bioshift.analysis.comparison_words import counted, listed, p_clause
+from bioshift.analysis.compare.significance import ALPHA
+from bioshift.analysis.compare.wording import counted, listed, p_clause
 from bioshift.analysis.findings import Finding, sentences, versus
 from bioshift.analysis.results import Results
-from bioshift.analysis.significance import ALPHA
 from bioshift.analysis.transfer import provisional, relation_kinds, why_no_transfer
 from bioshift.tasks.count_scores import ratio
 

@@ -2,8 +2,9 @@
 
 from collections.abc import Callable
 
-from bioshift.analysis import live, packs, published_entities, published_relations
+from bioshift.analysis import live, published_entities, published_relations
 from bioshift.analysis.results import About, Results
+from bioshift.analysis.sharing import packs
 from bioshift.studies import study as studies
 
 # Listing the shelf calls these, so they must be quick.

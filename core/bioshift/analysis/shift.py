@@ -6,11 +6,11 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from bioshift.analysis.comparison_words import counted, p_clause
+from bioshift.analysis.compare.significance import ALPHA
+from bioshift.analysis.compare.wording import counted, p_clause
 from bioshift.analysis.findings import Finding, sentences, signed
 from bioshift.analysis.questions import TIE, shuffles
 from bioshift.analysis.results import Results
-from bioshift.analysis.significance import ALPHA
 from bioshift.analysis.transfer import ranking
 from bioshift.tasks.count_scores import ratio
 

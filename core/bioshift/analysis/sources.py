@@ -6,12 +6,12 @@ import numpy as np
 import pandas as pd
 
 from bioshift.analysis import sources_measures as measures
-from bioshift.analysis.comparison_words import counted, listed, p_clause
+from bioshift.analysis.compare.significance import ALPHA, holm
+from bioshift.analysis.compare.wording import counted, listed, p_clause
 from bioshift.analysis.findings import Finding, percent, points, sentences, signed
 from bioshift.analysis.questions import shuffles
 from bioshift.analysis.results import Results
 from bioshift.analysis.shift import FEWEST_CORPORA, spearman
-from bioshift.analysis.significance import ALPHA, holm
 from bioshift.corpora import library
 from bioshift.errors import UserError
 from bioshift.studies import study as studies

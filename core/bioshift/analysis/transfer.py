@@ -5,7 +5,7 @@ from functools import lru_cache
 import numpy as np
 import pandas as pd
 
-from bioshift.analysis.comparison_words import counted, listed
+from bioshift.analysis.compare.wording import counted, listed
 from bioshift.analysis.findings import Finding, interval, percent, points, sentences, versus
 from bioshift.analysis.results import Results
 

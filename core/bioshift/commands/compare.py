@@ -9,7 +9,7 @@ from bioshift.commands.output import AsJson, print_json
 if TYPE_CHECKING:
     import pandas as pd
 
-    from bioshift.analysis.comparison import Comparison
+    from bioshift.analysis.compare.comparison import Comparison
 
 
 def compare(
@@ -35,11 +35,11 @@ def compare(
     as_json: AsJson = False,
 ) -> None:
     """Say which model to use, and which differences are significant."""
-    from bioshift.analysis import comparison, comparison_sources
+    from bioshift.analysis.compare import comparison, opening
     from bioshift.studies.catalogue import BASELINES
 
     baseline = baseline or (reference or "").lower() in BASELINES.values()
-    scores = comparison_sources.open_scores(study_or_table, score, baseline).without(without or [])
+    scores = opening.open_scores(study_or_table, score, baseline).without(without or [])
     found = comparison.compare(scores, reference, margin, t_test)
     if as_json:
         print_json(found.to_dict())
@@ -48,8 +48,8 @@ def compare(
 
 
 def _print(found: "Comparison") -> None:
-    from bioshift.analysis import comparison_tables as tables
-    from bioshift.analysis.comparison_ranks import nemenyi_finding
+    from bioshift.analysis.compare import tables
+    from bioshift.analysis.compare.ranks import nemenyi_finding
 
     advice, measure = found.advice, found.scores.measure
     _say(advice.headline, *advice.evidence, advice.cost)

@@ -78,7 +78,7 @@ def list_corpora(as_json: AsJson = False) -> None:
 @app.command()
 def check(name: Name, as_json: AsJson = False) -> None:
     """Look for what would spoil a study: imbalance, lost annotations, duplicates."""
-    from bioshift.analysis.corpus_health import health, verdict
+    from bioshift.analysis.corpus.health import health, verdict
     from bioshift.corpora import library
 
     record = library.record(name)
@@ -154,9 +154,9 @@ def export(
 @app.command()
 def remove(name: Name) -> None:
     """Remove a corpus from the workspace. Studies that used it still open."""
-    from bioshift.analysis import corpus_removal
+    from bioshift.analysis.corpus import removal
 
-    print(corpus_removal.remove(name))
+    print(removal.remove(name))
 
 
 def _halves(values: Many, joint: str, option: str, example: str) -> list[tuple[str, str]]:

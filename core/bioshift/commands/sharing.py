@@ -28,9 +28,10 @@ def pack(
     with_text: WithText = False,
 ) -> None:
     """Write a study's results as one file, which `bioshift open` reads."""
-    from bioshift.analysis import sharing, shelf
+    from bioshift.analysis import shelf
+    from bioshift.analysis.sharing import exchange
 
-    _write(output, sharing.pack(shelf.open_results(study), maps, with_text), with_text)
+    _write(output, exchange.pack(shelf.open_results(study), maps, with_text), with_text)
 
 
 def open_pack(
@@ -38,9 +39,9 @@ def open_pack(
     as_json: AsJson = False,
 ) -> None:
     """Add a packed study to this workspace, read-only. It replaces none."""
-    from bioshift.analysis import packs, sharing
+    from bioshift.analysis.sharing import exchange, packs
 
-    about = sharing.take_in(packs.read_bytes(file), str(file)).about
+    about = exchange.take_in(packs.read_bytes(file), str(file)).about
     if as_json:
         print_json({"study": about.id, "title": about.title})
     else:

@@ -97,7 +97,7 @@ def delete(
     yes: Annotated[bool, typer.Option("--yes", "-y", help="Do not ask first.")] = False,
 ) -> None:
     """Delete a study, and those of its runs that no other study uses."""
-    from bioshift.analysis import packs
+    from bioshift.analysis.sharing import packs
     from bioshift.studies import launch
     from bioshift.studies.study import damaged, load
 

@@ -4,10 +4,10 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from bioshift.analysis.comparison_pairs import BETTER, EQUIVALENT, UNDECIDED
-from bioshift.analysis.comparison_scores import Scores
-from bioshift.analysis.comparison_tables import pair_table
-from bioshift.analysis.comparison_words import NOTHING, margin_text
+from bioshift.analysis.compare.pairs import BETTER, EQUIVALENT, UNDECIDED
+from bioshift.analysis.compare.scores import Scores
+from bioshift.analysis.compare.tables import pair_table
+from bioshift.analysis.compare.wording import NOTHING, margin_text
 from bioshift.figures.theme import ACCENT, CONTRAST, MUTED, SEQUENTIAL, TEMPLATE, label, new_figure
 
 PALEST_GAP = 10  # points behind the best; one failed model must not flatten the colours

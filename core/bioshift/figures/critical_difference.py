@@ -4,8 +4,8 @@ import math
 
 import plotly.graph_objects as go
 
-from bioshift.analysis.comparison_ranks import Ranking
-from bioshift.analysis.comparison_words import listed
+from bioshift.analysis.compare.ranks import Ranking
+from bioshift.analysis.compare.wording import listed
 from bioshift.figures.theme import ACCENT, CONTRAST, MUTED, label, new_figure
 
 BAR_SPACING = 0.5  # in rows of names

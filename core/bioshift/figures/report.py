@@ -11,8 +11,9 @@ import jinja2
 import pandas as pd
 from plotly.offline import get_plotlyjs
 
-from bioshift.analysis import caveats, making, methods_paragraph, overview, sharing
+from bioshift.analysis import caveats, making, overview
 from bioshift.analysis.results import Results
+from bioshift.analysis.sharing import exchange, methods_paragraph
 from bioshift.figures import tables
 from bioshift.figures.sections import Chart, Table, sections
 from bioshift.figures.theme import file_stem
@@ -21,7 +22,7 @@ MOST_ROWS_OPEN = 12
 
 
 def report(results: Results, maps: str = "first", with_text: bool = False) -> bytes:
-    results = sharing.shareable(results, maps, with_text)
+    results = exchange.shareable(results, maps, with_text)
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader("bioshift.figures", "report_files"),
         autoescape=True,

@@ -7,11 +7,11 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from bioshift.analysis import breakdown, curve, matrices, points, questions, shift, transfer
-from bioshift.analysis import comparison_tables as compared
 from bioshift.analysis import transfer_tables as tables
-from bioshift.analysis.comparison import Comparison, compare, natural_reference
-from bioshift.analysis.comparison_ranks import nemenyi_finding
-from bioshift.analysis.comparison_sources import from_results
+from bioshift.analysis.compare import tables as compared
+from bioshift.analysis.compare.comparison import Comparison, compare, natural_reference
+from bioshift.analysis.compare.opening import from_results
+from bioshift.analysis.compare.ranks import nemenyi_finding
 from bioshift.analysis.findings import Finding, sentences
 from bioshift.analysis.projection import METHODS
 from bioshift.analysis.results import Results

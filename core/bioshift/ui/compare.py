@@ -5,10 +5,10 @@ from html import escape
 import pandas as pd
 import streamlit as st
 
-from bioshift.analysis import comparison_tables as tables
 from bioshift.analysis import published_entities
-from bioshift.analysis.comparison import Comparison
-from bioshift.analysis.comparison_ranks import nemenyi_finding
+from bioshift.analysis.compare import tables
+from bioshift.analysis.compare.comparison import Comparison
+from bioshift.analysis.compare.ranks import nemenyi_finding
 from bioshift.figures.comparison import difference_figure, score_figure
 from bioshift.figures.critical_difference import critical_difference_figure
 from bioshift.ui.show import show_figure, show_table

@@ -5,12 +5,12 @@ from pathlib import PurePosixPath
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from bioshift.analysis import comparison_sources as sources
-from bioshift.analysis.comparison import DEFAULT_MARGIN, natural_reference
-from bioshift.analysis.comparison_scores import Scores
-from bioshift.analysis.comparison_words import margin_text
+from bioshift.analysis.compare import opening as sources
+from bioshift.analysis.compare.comparison import DEFAULT_MARGIN, natural_reference
+from bioshift.analysis.compare.score_tables import MAX_BYTES
+from bioshift.analysis.compare.scores import Scores
+from bioshift.analysis.compare.wording import margin_text
 from bioshift.analysis.results import Results
-from bioshift.analysis.score_tables import MAX_BYTES
 from bioshift.corpora.files import File
 from bioshift.ui.study_picker import pick_study
 from bioshift.ui.text import plain

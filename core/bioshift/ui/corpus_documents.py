@@ -53,7 +53,7 @@ def documents(record: Record) -> None:
 def _document(document: Document, schema: Schema) -> None:
     import pandas as pd
 
-    from bioshift.analysis.corpus_statistics import nearest_mentions
+    from bioshift.analysis.corpus.statistics import nearest_mentions
 
     colours = dict(zip(schema.entity_types, cycle(PALETTE)))
     highlights = []

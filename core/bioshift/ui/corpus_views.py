@@ -16,7 +16,7 @@ from bioshift.ui.text import finding, plain
 from bioshift.ui.view import read_only, remember, text_hidden
 
 if TYPE_CHECKING:
-    from bioshift.analysis.corpus_health import Check
+    from bioshift.analysis.corpus.health import Check
 
 STATUSES = {
     "stored": "imported",
@@ -59,7 +59,7 @@ def catalogue(entries: list[Entry]) -> None:
     if len(stored) > 1:
         side_by_side = st.expander("The imported corpora side by side", on_change="rerun")
         if side_by_side.open:
-            from bioshift.analysis.corpus_statistics import overview
+            from bioshift.analysis.corpus.statistics import overview
 
             with side_by_side:
                 show_table(overview(stored), "corpora side by side", height="content")
@@ -98,7 +98,7 @@ def obtained(entry: Entry) -> Record | None:
 
 
 def statistics(record: Record) -> None:
-    from bioshift.analysis import corpus_statistics as tables
+    from bioshift.analysis.corpus import statistics as tables
 
     info = record.info
     credit = [info.credit, info.licence and f"Licence: {info.licence}"]
@@ -137,7 +137,7 @@ def _actions(info: CorpusInfo) -> None:
         with st.popover("Remove"):
             st.markdown("Studies that used this corpus will still open. Your own files stay.")
             if st.button(plain(f"Remove {info.name}"), type="primary"):
-                from bioshift.analysis.corpus_removal import remove
+                from bioshift.analysis.corpus.removal import remove
 
                 st.toast(plain(remove(info.name)))
                 open_corpus(info.name, "Catalogue")
@@ -148,7 +148,7 @@ def _exported(name: str, format_name: str) -> str:
 
 
 def health(record: Record) -> None:
-    from bioshift.analysis import corpus_health
+    from bioshift.analysis.corpus import health as corpus_health
 
     info = record.info
     with st.spinner("Checking the corpus"):

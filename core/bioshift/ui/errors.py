@@ -6,9 +6,11 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from bioshift.analysis import errors, errors_buckets, errors_paired, points, projection, vectors
-from bioshift.analysis.errors import Case
-from bioshift.analysis.errors_buckets import BUCKETINGS, THRESHOLDS, USED_THRESHOLD
+from bioshift.analysis import points, projection, vectors
+from bioshift.analysis.errors import buckets, paired
+from bioshift.analysis.errors import cases as errors
+from bioshift.analysis.errors.buckets import BUCKETINGS, THRESHOLDS, USED_THRESHOLD
+from bioshift.analysis.errors.cases import Case
 from bioshift.figures.errors import bucket_figure, threshold_figure
 from bioshift.figures.shift import COLOURINGS, projection_figure
 from bioshift.studies.study import POOL
@@ -36,7 +38,7 @@ def views(case: Case) -> dict[str, tuple[str, Callable[[Case], None]]]:
     offered = {
         "examples": ("Examples", _examples, True),
         "buckets": ("Scores by bucket", _buckets, True),
-        "models": ("Two models", _two_models, bool(errors_paired.rivals(case))),
+        "models": ("Two models", _two_models, bool(paired.rivals(case))),
         "threshold": ("Threshold", _threshold, case.task == "relations"),
         "map": ("Map", _map, is_one_space and vectors.file(case.cell.evaluation).exists()),
     }
@@ -60,8 +62,8 @@ def _buckets(case: Case) -> None:
     lead, names = st.container(), BUCKETINGS[case.task]
     by = named_choice("Bucket by", names, "by", buttons=True)
     with lead, st.spinner("Sorting the examples"):
-        finding(*errors_buckets.weakest_bucket(case, by))
-    scores, overall = errors_buckets.bucket_scores(case, by), float(case.score(case.counts()[0]))
+        finding(*buckets.weakest_bucket(case, by))
+    scores, overall = buckets.bucket_scores(case, by), float(case.score(case.counts()[0]))
     show_figure(bucket_figure(scores, names[by], case.measure, overall), f"Score by {by}")
     shown = 100 * scores.filter(["f1", *SCORE_COLUMNS]).rename_axis(names[by])
     shown = shown.join(scores[list(COUNT_COLUMNS)])
@@ -70,25 +72,25 @@ def _buckets(case: Case) -> None:
     with controls():
         weakest = scores.sort_values(["is_thin", "f1"]).index[0]
         bucket = choice("Examples in", scores.index, "bucket", default=weakest, width=280)
-        items = case.items[errors_buckets.buckets(case, by) == bucket]
+        items = case.items[buckets.buckets(case, by) == bucket]
         outcome = _pick_outcome(items)
     chosen = errors.examples_of(case, items[items.outcome == outcome])
     cards.show_examples(case, chosen, f"{by}:{bucket}:{outcome}")
 
 
 def _two_models(case: Case) -> None:
-    lead, rivals = st.container(), {cell.model: cell for cell in errors_paired.rivals(case)}
+    lead, rivals = st.container(), {cell.model: cell for cell in paired.rivals(case)}
     with controls():
         asked_first = sorted(rivals, key=lambda model: rivals[model].baseline)
         other = errors.open_case(
             case.study, rivals[choice("Against", asked_first, "against", width=260)]
         )
         sides = {"first": (case, other), "second": (other, case)}
-        wrong = {side: errors_paired.only_wrong(*cases) for side, cases in sides.items()}
+        wrong = {side: paired.only_wrong(*cases) for side, cases in sides.items()}
         names = {s: f"{sides[s][0].cell.model} ({len(rows):,})" for s, rows in wrong.items()}
         side = named_choice("Wrong only in", names, "wrong", buttons=True)
     with lead:
-        finding(*errors_paired.difference(case, other))
+        finding(*paired.difference(case, other))
     key = f"{case.cell.evaluation}:{other.cell.evaluation}:{side}"
     page = cards.page_of(wrong[side], key, case.task)
     for both in zip(errors.passages(case, page), errors.passages(other, page), strict=True):
@@ -101,7 +103,7 @@ def _two_models(case: Case) -> None:
 def _threshold(case: Case) -> None:
     known = {str(value): value for value in THRESHOLDS.tolist()}
     threshold = known.get(recall("threshold") or "", USED_THRESHOLD)
-    finding(*errors_buckets.at_threshold(case, threshold))
+    finding(*buckets.at_threshold(case, threshold))
     st.warning(
         "For exploring only. A threshold chosen here is fitted to the labels that it is scored on, "
         "so do not report its score. Nothing else in the study changes.",
@@ -117,7 +119,7 @@ def _threshold(case: Case) -> None:
         key=key,
         on_change=lambda: remember("threshold", round(st.session_state[key], 2)),
     )
-    scores = errors_buckets.threshold_scores(case)
+    scores = buckets.threshold_scores(case)
     show_figure(threshold_figure(scores, threshold), "Score by threshold")
 
 

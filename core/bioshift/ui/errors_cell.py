@@ -2,8 +2,9 @@
 
 import streamlit as st
 
-from bioshift.analysis import errors, transfer
+from bioshift.analysis import transfer
 from bioshift.analysis.cells import cell_scores
+from bioshift.analysis.errors import cases
 from bioshift.analysis.results import Results
 from bioshift.studies import study as studies
 from bioshift.studies.study import Cell
@@ -12,7 +13,7 @@ from bioshift.ui.text import finding
 from bioshift.ui.view import choice
 
 
-def pick_case(results: Results) -> errors.Case:
+def pick_case(results: Results) -> cases.Case:
     """Ends the page with the reason, where there are no examples to show."""
     if results.about.origin != "live":
         kind = (
@@ -30,7 +31,7 @@ def pick_case(results: Results) -> errors.Case:
     if reason := cell_scores(study).reason.iloc[study.cells.index(cell)]:
         finding(f"This cell has no examples to show: {reason}.", "Choose another cell above.")
         st.stop()
-    return errors.open_case(study, cell)
+    return cases.open_case(study, cell)
 
 
 def link_to_examples(results: Results, model: str) -> None:

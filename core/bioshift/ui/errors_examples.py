@@ -6,15 +6,15 @@ from collections.abc import Sequence
 import pandas as pd
 import streamlit as st
 
-from bioshift.analysis import errors, errors_neighbours
-from bioshift.analysis.errors import Case, Passage
+from bioshift.analysis.errors import cases, neighbours
+from bioshift.analysis.errors.cases import Case, Passage
 from bioshift.figures.theme import ACCENT, CONTRAST, MUTED, PALETTE
 from bioshift.ui.text import Highlight, marked_up, plain
 from bioshift.ui.view import text_hidden
 
 PAGE_SIZE = 8
-COLOURS = {errors.FOUND: PALETTE[2], errors.MISSED: CONTRAST, errors.FALSE_ALARM: PALETTE[0]}
-COLOURS |= {errors.REJECTED: MUTED, "": ACCENT}
+COLOURS = {cases.FOUND: PALETTE[2], cases.MISSED: CONTRAST, cases.FALSE_ALARM: PALETTE[0]}
+COLOURS |= {cases.REJECTED: MUTED, "": ACCENT}
 Listed = tuple[Case, pd.Series, Passage]
 
 
@@ -25,8 +25,8 @@ def show_examples(case: Case, examples: pd.DataFrame, name: str) -> None:
 
 
 def listed(case: Case, examples: pd.DataFrame) -> list[Listed]:
-    rows = examples[errors.PLACE].iterrows()
-    both = zip(rows, errors.passages(case, examples), strict=True)
+    rows = examples[cases.PLACE].iterrows()
+    both = zip(rows, cases.passages(case, examples), strict=True)
     return [(case, row, passage) for (_, row), passage in both]
 
 
@@ -66,22 +66,20 @@ def show_passage(passage: Passage, task: str, heading: str = "") -> None:
             mark.end,
             f"{mark.type}, {mark.outcome}" if _is_wrong_span(mark, task) else mark.type,
             COLOURS[mark.outcome],
-            dashed=mark.outcome == errors.MISSED,
+            dashed=mark.outcome == cases.MISSED,
         )
         for mark in passage.marks
     ]
     st.html(marked_up(passage.text, highlights))
 
 
-def _is_wrong_span(mark: errors.Mark, task: str) -> bool:
-    return task == "entities" and mark.outcome in errors.MISTAKES
+def _is_wrong_span(mark: cases.Mark, task: str) -> bool:
+    return task == "entities" and mark.outcome in cases.MISTAKES
 
 
 def _neighbours(case: Case, example: pd.Series) -> None:
-    found = {
-        "Training examples with the most similar words": errors_neighbours.by_words(case, example)
-    }
-    if nearest := errors_neighbours.by_vectors(case, example):
+    found = {"Training examples with the most similar words": neighbours.by_words(case, example)}
+    if nearest := neighbours.by_vectors(case, example):
         found["The source's test examples with the nearest context vectors"] = nearest
     for column, (title, passages) in zip(st.columns(len(found)), found.items(), strict=True):
         with column, st.container(gap="xsmall"):

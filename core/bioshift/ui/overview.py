@@ -3,8 +3,8 @@
 import streamlit as st
 
 from bioshift.analysis import breakdown, curve, transfer
-from bioshift.analysis.comparison_sources import from_results
-from bioshift.analysis.comparison_words import counted, listed
+from bioshift.analysis.compare.opening import from_results
+from bioshift.analysis.compare.wording import counted, listed
 from bioshift.analysis.overview import Answer
 from bioshift.analysis.results import Results
 from bioshift.figures.comparison import score_figure

@@ -2,8 +2,8 @@
 
 import streamlit as st
 
-from bioshift.analysis import packs
 from bioshift.analysis.results import Results
+from bioshift.analysis.sharing import packs
 from bioshift.errors import UserError
 from bioshift.figures.theme import file_stem
 from bioshift.ui.text import show_user_error
@@ -26,9 +26,9 @@ def share_menu(results: Results) -> None:
 
 def _downloads(results: Results) -> None:
     def pack() -> bytes:
-        from bioshift.analysis import sharing
+        from bioshift.analysis.sharing import exchange
 
-        return sharing.pack(results, maps="stored")
+        return exchange.pack(results, maps="stored")
 
     def report() -> bytes:
         from bioshift.figures.report import report
@@ -57,10 +57,10 @@ def _upload() -> None:
     )
     if not file:
         return
-    from bioshift.analysis import sharing
+    from bioshift.analysis.sharing import exchange
 
     try:
-        remember("study", sharing.take_in(file.getvalue(), file.name).about.id)
+        remember("study", exchange.take_in(file.getvalue(), file.name).about.id)
     except UserError as error:
         show_user_error(error)
     else:

@@ -3,7 +3,7 @@
 import pandas as pd
 import streamlit as st
 
-from bioshift.analysis.comparison_words import counted, listed
+from bioshift.analysis.compare.wording import counted, listed
 from bioshift.analysis.results import Results
 from bioshift.studies import study as studies
 from bioshift.studies import type_mapping

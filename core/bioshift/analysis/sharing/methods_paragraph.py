@@ -2,7 +2,7 @@
 
 from bioshift.analysis import curve
 from bioshift.analysis.bootstrap import RESAMPLES
-from bioshift.analysis.comparison_words import counted
+from bioshift.analysis.compare.wording import counted
 from bioshift.analysis.findings import sentences
 from bioshift.analysis.results import CorpusUse, Making, ModelFacts, Results
 from bioshift.studies.design import Design

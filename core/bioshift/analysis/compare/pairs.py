@@ -6,10 +6,10 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 
-from bioshift.analysis import significance
-from bioshift.analysis.comparison_scores import Scores, fold_mean
-from bioshift.analysis.comparison_words import counted, listed
-from bioshift.analysis.significance import ALPHA, Floats, settled
+from bioshift.analysis.compare import significance
+from bioshift.analysis.compare.scores import Scores, fold_mean
+from bioshift.analysis.compare.significance import ALPHA, Floats, settled
+from bioshift.analysis.compare.wording import counted, listed
 
 Pair = tuple[str, str]
 

@@ -8,24 +8,24 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from bioshift.analysis.advice_parents import against_parents
-from bioshift.analysis.comparison_pairs import (
+from bioshift.analysis.compare.pairs import (
     across_corpora,
     fold_record,
     pairs_of,
     power_warning,
     within_corpora,
 )
-from bioshift.analysis.comparison_ranks import mean_ranks, rank_models
-from bioshift.analysis.comparison_scores import Scores
-from bioshift.analysis.comparison_words import (
+from bioshift.analysis.compare.parents import against_parents
+from bioshift.analysis.compare.ranks import mean_ranks, rank_models
+from bioshift.analysis.compare.scores import Scores
+from bioshift.analysis.compare.significance import ALPHA, settled
+from bioshift.analysis.compare.wording import (
     counted,
     duration,
     listed,
     margin_text,
     points,
 )
-from bioshift.analysis.significance import ALPHA, settled
 
 # Training times closer than this differ as much from one run to the next.
 SIMILAR_COST = 1.25

@@ -6,7 +6,7 @@ from itertools import pairwise
 import numpy as np
 import pandas as pd
 
-from bioshift.analysis.errors import Case
+from bioshift.analysis.errors.cases import Case
 from bioshift.analysis.findings import Finding, percent
 from bioshift.corpora import library
 from bioshift.studies.study import Run

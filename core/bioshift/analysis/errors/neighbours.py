@@ -6,9 +6,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from bioshift.analysis import errors, vectors
-from bioshift.analysis.errors import Case, Mark, Passage
-from bioshift.analysis.errors_buckets import training_examples, words_of
+from bioshift.analysis import vectors
+from bioshift.analysis.errors import cases
+from bioshift.analysis.errors.buckets import training_examples, words_of
+from bioshift.analysis.errors.cases import Case, Mark, Passage
 from bioshift.corpora import library
 from bioshift.studies.study import Run
 from bioshift.tasks.words import ranges
@@ -61,7 +62,7 @@ def _training_passage(case: Case, row: pd.Series, likeness: float) -> Passage:
     name = next(name for name, info in case.study.corpora.items() if info.id == corpus_id)
     document, verdict = library.load(corpus_id).documents[row.document], f"Cosine {likeness:.2f}"
     if case.task == "relations":
-        marks = errors.pair_marks(row)
+        marks = cases.pair_marks(row)
         verdict = f"Labelled {'related' if row.gold else 'unrelated'}, {verdict.lower()}"
     else:
         spans = training_examples(case.run).spans
@@ -84,7 +85,7 @@ def by_vectors(case: Case, example: pd.Series) -> list[Passage]:
         return []
     if not all(vectors.file(cell.evaluation).exists() for cell in (home, case.cell)):
         return []
-    source, own = errors.open_case(case.study, home), _sample(case)
+    source, own = cases.open_case(case.study, home), _sample(case)
     own, others = own[own.example == example.example], _sample(source)
     if home == case.cell:
         others = others[others.document != example.document]
@@ -92,10 +93,10 @@ def by_vectors(case: Case, example: pd.Series) -> list[Passage]:
         return []
     vector = vectors.read(case.cell.evaluation, "sample")[own.index[0]].astype(np.float32)
     gaps = np.linalg.norm(vectors.read(home.evaluation, "sample")[others.index] - vector, axis=1)
-    return list(errors.passages(source, others.iloc[np.argsort(gaps, kind="stable")[:NEIGHBOURS]]))
+    return list(cases.passages(source, others.iloc[np.argsort(gaps, kind="stable")[:NEIGHBOURS]]))
 
 
 def _sample(case: Case) -> pd.DataFrame:
     places = vectors.read(case.cell.evaluation, "examples")
     table = pd.DataFrame(places, columns=["document", "start", "end", "example"])
-    return errors.located(case, table)
+    return cases.located(case, table)

@@ -12,9 +12,9 @@ from pathlib import Path
 import msgspec
 
 from bioshift import workspace
-from bioshift.analysis import pack_tables
-from bioshift.analysis.comparison_scores import MAX_CORPORA, MAX_MODELS
+from bioshift.analysis.compare.scores import MAX_CORPORA, MAX_MODELS
 from bioshift.analysis.results import TABLES, About, Results
+from bioshift.analysis.sharing import pack_tables
 from bioshift.corpora.model import DOMAINS
 from bioshift.errors import UserError
 

@@ -5,9 +5,9 @@ from pathlib import Path
 
 import pandas as pd
 
-from bioshift.analysis.comparison_scores import Scores
-from bioshift.analysis.comparison_words import listed
-from bioshift.analysis.score_tables_layout import long_form
+from bioshift.analysis.compare.scores import Scores
+from bioshift.analysis.compare.table_layout import long_form
+from bioshift.analysis.compare.wording import listed
 from bioshift.corpora.files import File
 from bioshift.corpora.tables import parse_number, read_table
 from bioshift.errors import UserError

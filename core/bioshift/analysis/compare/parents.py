@@ -4,7 +4,7 @@ from typing import Any
 
 import pandas as pd
 
-from bioshift.analysis.comparison_pairs import (
+from bioshift.analysis.compare.pairs import (
     BETTER,
     EQUIVALENT,
     across_corpora,
@@ -12,8 +12,8 @@ from bioshift.analysis.comparison_pairs import (
     power_warning,
     within_corpora,
 )
-from bioshift.analysis.comparison_scores import Scores
-from bioshift.analysis.comparison_words import interval_text, listed, margin_text, p_clause, points
+from bioshift.analysis.compare.scores import Scores
+from bioshift.analysis.compare.wording import interval_text, listed, margin_text, p_clause, points
 
 
 def against_parents(scores: Scores, margin: float, t_test: str) -> tuple[str, ...]:

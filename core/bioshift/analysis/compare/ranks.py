@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from bioshift.analysis import significance
-from bioshift.analysis.comparison_scores import Scores
-from bioshift.analysis.comparison_words import counted, p_clause
-from bioshift.analysis.significance import ALPHA, Friedman
+from bioshift.analysis.compare import significance
+from bioshift.analysis.compare.scores import Scores
+from bioshift.analysis.compare.significance import ALPHA, Friedman
+from bioshift.analysis.compare.wording import counted, p_clause
 
 
 @dataclass(frozen=True, eq=False)

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from bioshift.analysis import corpus_duplicates as duplicates
-from bioshift.analysis.corpus_statistics import entity_table
+from bioshift.analysis.corpus import duplicates
+from bioshift.analysis.corpus.statistics import entity_table
 from bioshift.corpora import library, store
 from bioshift.corpora.model import SPLITS, Corpus, CorpusInfo
 from bioshift.tasks import entities, relations

@@ -2,18 +2,18 @@
 
 import pandas as pd
 
-from bioshift.analysis.comparison import Comparison
-from bioshift.analysis.comparison_pairs import BETTER, EQUIVALENT, UNDECIDED
-from bioshift.analysis.comparison_ranks import Ranking, mean_ranks
-from bioshift.analysis.comparison_scores import Scores
-from bioshift.analysis.comparison_words import (
+from bioshift.analysis.compare.comparison import Comparison
+from bioshift.analysis.compare.pairs import BETTER, EQUIVALENT, UNDECIDED
+from bioshift.analysis.compare.ranks import Ranking, mean_ranks
+from bioshift.analysis.compare.scores import Scores
+from bioshift.analysis.compare.significance import ALPHA, PAPER_FOLD_CORRELATION, T_TESTS
+from bioshift.analysis.compare.wording import (
     NOTHING,
     interval_text,
     margin_text,
     p_text,
     points,
 )
-from bioshift.analysis.significance import ALPHA, PAPER_FOLD_CORRELATION, T_TESTS
 
 
 def score_table(scores: Scores) -> pd.DataFrame:

@@ -7,13 +7,14 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from bioshift.analysis import bootstrap, errors
-from bioshift.analysis.comparison_words import p_clause
-from bioshift.analysis.errors import MISTAKES, Case
+from bioshift.analysis import bootstrap
+from bioshift.analysis.compare.significance import ALPHA
+from bioshift.analysis.compare.wording import p_clause
+from bioshift.analysis.errors import cases
+from bioshift.analysis.errors.cases import MISTAKES, Case
 from bioshift.analysis.findings import Finding, interval, percent, points, sentences
 from bioshift.analysis.measures import Measured, Tally
 from bioshift.analysis.questions import TIE
-from bioshift.analysis.significance import ALPHA
 from bioshift.studies.study import Cell
 from bioshift.tasks import parts
 
@@ -82,7 +83,7 @@ def _moved(differences: np.ndarray) -> np.ndarray:
 def only_wrong(case: Case, other: Case) -> pd.DataFrame:
     """The examples in which this model makes a mistake and the other makes none."""
     own, others = (c.items[c.items.outcome.isin(MISTAKES)] for c in (case, other))
-    return errors.examples_of(case, own[~own.example.isin(others.example)])
+    return cases.examples_of(case, own[~own.example.isin(others.example)])
 
 
 def difference(first: Case, second: Case) -> Finding:

@@ -7,8 +7,8 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from bioshift.analysis.comparison_words import counted, listed
-from bioshift.analysis.significance import Floats
+from bioshift.analysis.compare.significance import Floats
+from bioshift.analysis.compare.wording import counted, listed
 from bioshift.errors import UserError
 
 MAX_MODELS = 60

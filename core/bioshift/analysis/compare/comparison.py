@@ -5,16 +5,16 @@ from typing import Any
 
 import pandas as pd
 
-from bioshift.analysis.advice import Advice, advise
-from bioshift.analysis.comparison_pairs import (
+from bioshift.analysis.compare.advice import Advice, advise
+from bioshift.analysis.compare.pairs import (
     across_corpora,
     pairs_of,
     power_warning,
     within_corpora,
 )
-from bioshift.analysis.comparison_ranks import Ranking, by_domain, friedman_finding, rank_models
-from bioshift.analysis.comparison_scores import Scores
-from bioshift.analysis.significance import T_TESTS
+from bioshift.analysis.compare.ranks import Ranking, by_domain, friedman_finding, rank_models
+from bioshift.analysis.compare.scores import Scores
+from bioshift.analysis.compare.significance import T_TESTS
 from bioshift.errors import UserError
 
 DEFAULT_MARGIN = 0.01

@@ -7,9 +7,10 @@ from dataclasses import replace
 import pandas as pd
 
 from bioshift import workspace
-from bioshift.analysis import making, overview, packs, points, projection
+from bioshift.analysis import making, overview, points, projection
 from bioshift.analysis.projection import METHODS, Projection
 from bioshift.analysis.results import TABLES, Results
+from bioshift.analysis.sharing import packs
 from bioshift.errors import UserError
 from bioshift.studies import study as studies
 from bioshift.studies.study import Study

@@ -4,10 +4,10 @@ from dataclasses import replace
 from pathlib import Path
 
 from bioshift.analysis import shelf
-from bioshift.analysis.comparison_scores import Scores
-from bioshift.analysis.comparison_words import listed
+from bioshift.analysis.compare.score_tables import read_scores
+from bioshift.analysis.compare.scores import Scores
+from bioshift.analysis.compare.wording import listed
 from bioshift.analysis.results import Results
-from bioshift.analysis.score_tables import read_scores
 from bioshift.corpora.files import File
 from bioshift.errors import UserError
 from bioshift.studies import adapted

@@ -1,0 +1,1 @@
+"""Which differences between models are significant, and which model to use."""

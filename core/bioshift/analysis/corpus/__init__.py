@@ -1,0 +1,1 @@
+"""What a corpus holds, and what would spoil a study on it."""

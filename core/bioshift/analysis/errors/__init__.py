@@ -1,0 +1,1 @@
+"""The examples behind a cell, and where they go wrong."""
