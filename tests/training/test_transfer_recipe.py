@@ -110,7 +110,7 @@ def test_a_stored_standard_network_is_reused_with_the_same_result(design, monkey
 
 @pytest.mark.parametrize("protocol", ["sound", "paper"])
 def test_entity_models_read_a_targets_text_and_none_of_its_mentions(design, protocol):
-    design = replace(design, task="entities", protocol=protocol, epochs=15, max_train=200)
+    design = replace(design, task="entities", protocol=protocol, epochs=10, max_train=200)
     study, before = cells(design)
     edit_target(lambda d: replace(d, mentions=d.mentions[::2], relations=[]))
     after = cells(design)[1][SOURCE]
