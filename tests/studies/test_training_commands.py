@@ -132,3 +132,8 @@ def test_a_misspelt_setting_is_not_ignored(tmp_path):
     (tmp_path / "study.toml").write_text("epoch = 3")
     with pytest.raises(UserError, match="'epoch' is not one of the settings"):
         read_design(tmp_path / "study.toml")
+
+
+def test_cells_say_when_a_targets_unlabelled_text_was_read(encoder):
+    cells = bioshift(f"transfer {TWO} --model {encoder} --recipe transfer --epochs 1")["cells"]
+    assert [cell["unlabelled_examples"] > 0 for cell in cells] == [False, True, True, False]

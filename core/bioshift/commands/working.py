@@ -13,7 +13,7 @@ from rich.text import Text
 from bioshift.analysis.cells import KEYS_OF_KIND, cell_scores
 from bioshift.commands.output import print_json, print_table
 from bioshift.errors import UserError
-from bioshift.studies import status
+from bioshift.studies import status, store
 from bioshift.studies.launch import Machine
 from bioshift.studies.study import Job, Study
 from bioshift.worker.drain import Outcomes, drain
@@ -80,6 +80,9 @@ def _drain_in_view(study: Study, machine: Machine) -> Outcomes:
 def cell_records(study: Study, scores: pd.DataFrame) -> list[dict[str, object]]:
     keys = ["model", "source", "target", "seed", "f1", "reason"]
     cells = scores[keys + KEYS_OF_KIND[study.design.kind]].astype(object)
+    if any(run.recipe == "transfer" for run in study.runs.values()):
+        records = (store.record(study.cells[row].evaluation) or {} for row in scores.index)
+        cells["unlabelled_examples"] = [found.get("unlabelled_examples", 0) for found in records]
     return cells.where(cells.notna(), None).to_dict("records")
 
 

@@ -7,7 +7,8 @@ A run's record has `seconds`, `examples`, `epochs`, `losses` (a mean for each ep
 Unless it is a fold, its folder holds the model.
 
 An evaluation's record has `seconds`, `examples` and `documents` (the places in the corpus of all
-that were scored, even those with no example). Its files are:
+that were scored, even those with no example); under the transfer recipe, `unlabelled_examples`.
+Its files are:
 
 - `predictions.parquet`. For relations, the columns of `tasks.relations.candidates`, `score` and
   `predicted`. For entities, `document`, `start`, `end` and `type` of each predicted span.
