@@ -1,5 +1,6 @@
 """Findings against the relations paper's tables and SciPy, and on studies with gaps."""
 
+from dataclasses import replace
 from itertools import permutations, product
 
 import numpy as np
@@ -10,10 +11,14 @@ from scipy.stats import rankdata, spearmanr
 
 from bioshift.analysis import breakdown, caveats, live, matrices, questions, shift, transfer
 from bioshift.analysis import transfer_tables as tables
+from bioshift.analysis.compare.comparison import compare
+from bioshift.analysis.compare.opening import from_results
 from bioshift.analysis.overview import answers
 from bioshift.analysis.results import About, CorpusFacts, Results
 from bioshift.analysis.shelf import open_results
+from bioshift.figures.losses import loss_curves
 from bioshift.figures.matrix import matrix_figure
+from bioshift.figures.sections import sections
 from bioshift.studies.design import Design
 
 
@@ -106,6 +111,43 @@ def test_an_easy_target_is_not_mistaken_for_an_effect_of_the_text_domain():
     assert "5.0 points above" in finding.sentence
     assert "only the text changes" in finding.detail
     assert "cannot say" in questions.same_domain(made_up(easy)).sentence
+
+
+def test_the_recipe_is_not_credited_to_its_network():
+    by_target = np.tile([0.6, 0.7, 0.8], (3, 1)) + 0.1 * np.eye(3)
+    plain = made_up(by_target, distance=1 - np.eye(3))
+    both = replace(plain, cells=pd.concat([plain.cells.assign(model="m+transfer"), plain.cells]))
+    assert "recipe" not in transfer.survival(both, "m").detail
+    assert "on 3 of 3 targets" in transfer.survival(both, "m+transfer").detail
+    assert shift.models_with_vectors(both) == ["m", "m+transfer"]
+    varied = replace(plain, cells=made_up(by_target.T).cells.assign(model="m+transfer"))
+    detail = transfer.survival(varied, "m+transfer").detail
+    assert "unlabelled text" in detail
+    assert "most of the work" not in detail
+
+
+@pytest.mark.parametrize("kind", ["transfer", "crossval"])
+def test_a_comparison_warns_of_shared_documents_and_says_that_it_is_in_domain(kind):
+    add_corpus("a")
+    add_corpus("b", [*documents("b"), *documents("a", size=5)])
+    results = live.of_study(finish(planned("a", "b", kind=kind, models=["x", "y"])))
+    scores = from_results(results)
+    assert "a and b share 5 documents" in " ".join(scores.warnings())
+    assert compare(scores).advice.headline.startswith("In domain, ") == (kind == "transfer")
+    assert "share 5" not in answers(results)[0].finding.detail  # the page warns of it once
+
+
+@pytest.mark.parametrize("study", ["paper-relations", "paper-entities"])
+def test_a_papers_report_sets_printed_beside_recomputed_figures(study):
+    _, table = sections(open_results(study))["Printed and recomputed"]
+    assert table.rows.Recomputed.notna().all()
+    assert table.rows.Printed.notna().any()
+
+
+def test_many_loss_curves_become_their_median():
+    runs = [[1.0 + seed, 0.5] for seed in range(6)] + [[100.0]]
+    assert loss_curves({"m": {"a": runs}}).data[0].y == (4.0, 0.5, None)
+    assert len(loss_curves({"m": {"a": runs[:3]}}).data[0].y) == 9
 
 
 def test_cells_are_marked_as_the_same_relation_or_another():

@@ -54,8 +54,8 @@ def left_out(results: Results, model: str) -> Finding:
     sentence = f"Candidate pairs reach all {total:,} annotated relations in the test documents."
     if lost:
         sentence = (
-            f"No candidate pair stands for {lost:,} of the {total:,} annotated relations in the "
-            f"test documents. {shares.idxmax()} loses the most, {shares.max():.0%}."
+            f"{lost:,} of the {total:,} annotated relations in the test documents are never put to "
+            f"a model as a pair. {shares.idxmax()} loses the most, {shares.max():.0%}."
         )
     cells = cells_of(results, model, "in").dropna(subset=["related_f1", "annotated_f1"])
     concepts = list(targets.index[targets.by_concept.astype(bool)])

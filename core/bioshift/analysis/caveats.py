@@ -12,7 +12,7 @@ LARGE_SHARE = 0.05  # of a corpus's documents; an overlap or a loss this large i
 
 def warnings(results: Results, model: str | None = None) -> list[str]:
     """What changed the scores or undermines them: of one model, or of them all."""
-    return [*_overlaps(results), *_dropped(results, large=True), *_one_class(results, model)]
+    return [*overlaps(results), *_dropped(results, large=True), *_one_class(results, model)]
 
 
 def notes(results: Results) -> list[str]:
@@ -52,7 +52,7 @@ def notes(results: Results) -> list[str]:
     return found + _inexpressible(results)
 
 
-def _overlaps(results: Results) -> list[str]:
+def overlaps(results: Results) -> list[str]:
     if results.overlaps.empty:
         return []
     pairs = {
@@ -60,7 +60,8 @@ def _overlaps(results: Results) -> list[str]:
         for a, b, shared, share, _ in results.overlaps.itertuples(index=False)
         if share >= LARGE_SHARE
     }
-    return [f"These corpora are not independent: {'; '.join(pairs.values())}."] if pairs else []
+    opening = "Tests across corpora take them to be independent, but"
+    return [f"{opening} {'; '.join(pairs.values())}."] if pairs else []
 
 
 def _dropped(results: Results, large: bool) -> list[str]:
@@ -90,8 +91,8 @@ def _one_class(results: Results, model: str | None) -> list[str]:
         return []
     counts = flagged.model.value_counts(sort=False)
     parts = [f"{name} in {counted(number, 'cell')}" for name, number in counts.items()]
-    what = "one class" if results.task == "relations" else "no entity"
-    return [f"Predicts {what}, or all but, so the score shows no skill: {listed(parts)}."]
+    what = "nearly always one class" if results.task == "relations" else "almost no entity"
+    return [f"Some scores show no skill, as the model predicts {what}: {listed(parts)}."]
 
 
 def _few_groups(results: Results) -> list[str]:
@@ -105,7 +106,7 @@ def _few_groups(results: Results) -> list[str]:
 def _missing_seeds(results: Results) -> list[str]:
     seeds = results.about.design.seeds
     short = int(results.means.runs.between(1, seeds - 1).sum())
-    return [f"Means of fewer than all {seeds} seeds: {counted(short, 'cell')}."] if short else []
+    return [f"Some of the {seeds} seeds are missing in {counted(short, 'cell')}."] if short else []
 
 
 def _inexpressible(results: Results) -> list[str]:

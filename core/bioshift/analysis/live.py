@@ -65,6 +65,8 @@ def _compute(study: Study) -> Results:
         elif study.design.kind == "curve":
             overlaps += _overlaps(column)
             draws |= curve.resampled(measured, groups)
+        elif column.cells[0].fold == 0:  # whole corpora are compared, so one fold will do
+            overlaps += [row for row in _overlaps(column) if row[0] != row[1]]
     found = Results(
         about(study),
         cell_table(study.cells, [rows[cell] for cell in study.cells]),

@@ -3,9 +3,9 @@
 from functools import lru_cache
 from typing import NamedTuple
 
-from bioshift.analysis import breakdown, curve, questions, shift, transfer
+from bioshift.analysis import breakdown, caveats, curve, questions, shift, transfer
 from bioshift.analysis.compare.comparison import compare
-from bioshift.analysis.compare.opening import from_results
+from bioshift.analysis.compare.opening import as_first_shown
 from bioshift.analysis.compare.wording import counted, listed
 from bioshift.analysis.findings import Finding, sentences
 from bioshift.analysis.results import Results
@@ -64,9 +64,11 @@ def _transfer(results: Results) -> list[Answer]:
 
 
 def _crossval(results: Results) -> list[Answer]:
-    comparison = compare(from_results(results))
+    comparison = compare(as_first_shown(results))
     advice = comparison.advice
-    details = [*advice.evidence, advice.cost or "", *comparison.scores.warnings()]
+    shown_apart = caveats.warnings(results)
+    warnings = [each for each in comparison.scores.warnings() if each not in shown_apart]
+    details = [*advice.evidence, advice.cost or "", *warnings]
     choice = Finding(advice.headline, sentences(*details))
     found = [Answer("Which model should I use?", choice, "compare")]
     if comparison.ranking:

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from bioshift.analysis.compare.significance import ALPHA
-from bioshift.analysis.compare.wording import counted, listed, p_clause
+from bioshift.analysis.compare.wording import counted, listed, p_clause, p_text
 from bioshift.analysis.findings import Finding, sentences, versus
 from bioshift.analysis.results import Results
 from bioshift.analysis.transfer import provisional, relation_kinds, why_no_transfer
@@ -59,12 +59,12 @@ def overestimate(results: Results) -> Finding:
         opening = "Testing on the training corpus does not consistently overestimate"
     else:
         opening = "Testing on the training corpus overestimates"
-    evidence = "with a 95% interval wholly below 0" if is_tested else "(there are no intervals)"
+    evidence = ", by the whole of its 95% interval" if is_tested else ", with no interval to test"
     return Finding(
         f"{opening}: a model from another corpus scores {versus(mean)} the target's own.",
         sentences(
-            f"{lower} of {counted(judged, 'cell')}, over "
-            f"{counted(cells.model.nunique(), 'model')}, are lower {evidence}.",
+            f"The score is lower in {lower} of the {counted(judged, 'cell')} of "
+            f"{counted(cells.model.nunique(), 'model')}{evidence}.",
             _task_or_text(cells),
             provisional(results),
         ),
@@ -79,8 +79,8 @@ def _task_or_text(cells: pd.DataFrame) -> str:
         return "Each of these cells changes the relation as well as the text."
     both = drops[["same", "other"]].dropna()
     return (
-        f"On {listed(list(both.index))}, a source with the same relation scores "
-        f"{versus(both['same'].mean())}, and one with another {versus(both['other'].mean())}."
+        f"On {listed(list(both.index))}, it is {versus(both['same'].mean())} if the source "
+        f"annotates the same relation, and {versus(both['other'].mean())} if not."
     ) * (len(both) > 0)
 
 
@@ -126,7 +126,10 @@ def same_domain(results: Results) -> Finding:
         sentence = f"Transfer is better within a text domain: {size}."
     else:
         sentence = f"Whether the text domain matters is undecided: {size}."
-    floor = f"With these {len(results.corpora)} corpora it could not have fallen below {least:.2f}."
+    floor = (
+        f"With these {len(results.corpora)} corpora it could not have fallen below "
+        f"{p_text(least)}, so a verdict takes more corpora."
+    )
     return Finding(
         sentence,
         sentences(

@@ -11,7 +11,7 @@ from bioshift.analysis.compare.wording import counted, p_clause
 from bioshift.analysis.findings import Finding, sentences, signed
 from bioshift.analysis.questions import TIE, shuffles
 from bioshift.analysis.results import Results
-from bioshift.analysis.transfer import ranking
+from bioshift.analysis.transfer import ranking, uses_recipe
 from bioshift.tasks.count_scores import ratio
 
 FEWEST_CORPORA = 5
@@ -36,10 +36,10 @@ class Correlations(NamedTuple):
 
 
 def models_with_vectors(results: Results) -> list[str]:
-    """Best out of domain first."""
+    """Best out of domain first, but the transfer recipe last: its scores are not its vectors'."""
     measured = set(results.means.model[results.means.distance.notna()])
     order = dict.fromkeys([*ranking(results).index, *results.models])
-    return [model for model in order if model in measured]
+    return sorted(filter(measured.__contains__, order), key=lambda m: uses_recipe(results, m))
 
 
 def measured_cells(results: Results, model: str) -> pd.DataFrame:
@@ -100,7 +100,7 @@ def distance_and_score(results: Results, model: str) -> Finding:
     value = f"Spearman's ρ is {signed(between.rho, 2)} over {between.cells} out-of-domain cells"
     if np.isnan(between.p):
         opening = f"{counted(found.corpora, 'corpus')} are too few to say whether distance predicts"
-        sentence = f"{opening} {model}'s score: {value}, and a verdict takes five."
+        sentence = f"{opening} {model}'s score: that takes five. {value}."
     else:
         verdict = "falls" if between.rho < 0 else "rises"
         opening = f"{model}'s score {verdict} with the distance between corpora"
@@ -110,10 +110,12 @@ def distance_and_score(results: Results, model: str) -> Finding:
     return Finding(
         sentence,
         sentences(
-            f"Ranked within each source, whose space is its own, it is {signed(within.rho, 2)}."
+            f"The cells are not independent, so p comes from shuffling the {found.corpora} corpora."
+            * bool(np.isfinite(between.p)),
+            f"Comparing only cells with the same source, ρ is {signed(within.rho, 2)}."
             * bool(np.isfinite(within.rho)),
-            f"With the diagonal, as in the paper, it is {signed(paper.rho, 2)} over {paper.cells} "
-            "cells, but there the distance is 0 by definition.",
+            f"Adding the in-domain cells, as the paper does, gives {signed(paper.rho, 2)}, but "
+            "their distance is 0 by definition.",
         ),
     )
 

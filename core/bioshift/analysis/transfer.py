@@ -10,6 +10,7 @@ from bioshift.analysis.findings import Finding, interval, percent, points, sente
 from bioshift.analysis.results import Results
 
 GUESSING = 0.5  # the macro-F1 of guessing at the class rate, whatever that rate is
+SAME_SCORE = 0.01  # sources whose scores on a target lie this close made no difference
 
 
 def cells_of(results: Results, model: str, kind: str) -> pd.DataFrame:
@@ -72,6 +73,31 @@ def provisional(results: Results) -> str:
     return "The study is unfinished, so this can change." if results.unfinished else ""
 
 
+def uses_recipe(results: Results, model: str) -> bool:
+    """Whether it has the transfer recipe. A study's own recipe goes to its neural models only."""
+    if "+" in model:
+        return model.endswith("+transfer")
+    is_neural = results.means.distance[results.means.model == model].notna().any()
+    return results.about.design.recipe == "transfer" and bool(is_neural)
+
+
+def recipe_note(results: Results, model: str) -> str:
+    """The recipe's scores must not be taken for what its network learned from the source."""
+    if not uses_recipe(results, model):
+        return ""
+    if results.task == "entities":
+        return "The transfer recipe also reads the target's unlabelled text."
+    scores = cells_of(results, model, "out").groupby("target").f1
+    spans = (scores.max() - scores.min())[scores.size() > 1]
+    alike = int((spans < SAME_SCORE).sum())
+    return sentences(
+        "The transfer recipe adds fixed rules on where the mentions stand, and reads the target's "
+        "unlabelled text.",
+        f"The rules do most of the work: on {alike} of {counted(len(spans), 'target')}, the choice "
+        "of source moves the score by under a point." * (alike > len(spans) / 2),
+    )
+
+
 def survival(results: Results, model: str) -> Finding:
     inside, outside = cells_of(results, model, "in"), cells_of(results, model, "out")
     paired = outside[outside.own_f1.notna()]
@@ -95,8 +121,9 @@ def survival(results: Results, model: str) -> Finding:
         f"{model} scores {percent(paired.own_f1.mean())} {results.measure} when trained on the "
         f"corpus that it is tested on, and {percent(mean)} when trained on another.",
         sentences(
-            f"That is {listed(yardsticks)}." if yardsticks else "",
+            f"The second score is {listed(yardsticks)}." if yardsticks else "",
             f"Both means cover the same {counted(len(paired), 'cell')}{types}.",
+            recipe_note(results, model),
         ),
     )
 
@@ -151,7 +178,7 @@ def drop(results: Results, model: str, score: str = "drop") -> Finding:
 
 
 def flattered(results: Results) -> str:
-    """Says so where the smallest drop belongs to a model that had less to lose."""
+    """Says so where the smallest drop is largely that of a model with less to lose."""
     table = (
         ranking(results).drop(index=results.about.baseline, errors="ignore").dropna(subset="drop")
     )
@@ -160,12 +187,13 @@ def flattered(results: Results) -> str:
     steady, strong = table["drop"].idxmax(), table.own_f1.idxmax()
     less = table["drop"][steady] - table["drop"][strong]
     weaker = table.own_f1[strong] - table.own_f1[steady]
-    if min(less, weaker) < 0.01:
+    if min(less, weaker) < 0.01 or weaker < less / 3:
         return ""
     share = "all" if weaker >= less else percent(weaker)
     return (
         f"A small drop can flatter a weak model: of the {points(less)} by which {steady} drops "
-        f"less than {strong}, {share} are its lower in-domain score. Rank by out-of-domain F1."
+        f"less than {strong}, {share} are due to its lower in-domain score. "
+        "Rank by out-of-domain F1."
     )
 
 

@@ -3,6 +3,7 @@
 import pandas as pd
 
 from bioshift.analysis import published_relations, shift
+from bioshift.analysis.findings import Finding
 from bioshift.analysis.matrices import POOL_ROW, scores_of
 from bioshift.analysis.results import Results
 from bioshift.analysis.transfer import cells_of, ranking, relation_kinds
@@ -10,6 +11,11 @@ from bioshift.analysis.transfer import cells_of, ranking, relation_kinds
 SOURCE_NOTE = (
     "Drop is measured from each target's own model. Row drop is the paper's, from the source's own "
     "score. A row's means cover its number of out-of-domain cells."
+)
+PRINTED_FINDING = Finding(
+    "The paper's means follow from its tables. Its correlation of distance with F1 comes from "
+    "the diagonal: without that, it is weak for one model and reversed for the other.",
+    "One of its row drops is misprinted by a point.",
 )
 COUNTS = {"mentions": "Mentions", "unseen": "Unseen", "inexpressible": "Not expressible as tags"}
 
@@ -20,15 +26,15 @@ def ranking_table(results: Results) -> pd.DataFrame:
         "f1": f"Out-of-domain {results.measure}",
         "low": "95% low",
         "high": "95% high",
-        "gap": "From the first",
-        "gap_low": "Paired low",
-        "gap_high": "Paired high",
+        "gap": "Gap to the best",
+        "gap_low": "Gap, low",
+        "gap_high": "Gap, high",
         "own_f1": "In-domain",
         "drop": "Drop",
     }
     shown = (100 * table[list(headings)]).rename(columns=headings).dropna(axis=1, how="all")
     wins = (table.wins.astype(str) + " of " + table.cells.astype(str)).iloc[1:]
-    return shown.assign(**{"Beats the first in": wins}).rename_axis("Model")
+    return shown.assign(**{"Beats the best in": wins}).rename_axis("Model")
 
 
 def source_table(results: Results) -> pd.DataFrame:

@@ -8,7 +8,7 @@ from bioshift.analysis.compare.pairs import BETTER, EQUIVALENT, UNDECIDED
 from bioshift.analysis.compare.scores import Scores
 from bioshift.analysis.compare.tables import pair_table
 from bioshift.analysis.compare.wording import NOTHING, margin_text
-from bioshift.figures.theme import ACCENT, CONTRAST, MUTED, SEQUENTIAL, TEMPLATE, label, new_figure
+from bioshift.figures.theme import ACCENT, CONTRAST, INK, MUTED, SEQUENTIAL, label, new_figure
 
 PALEST_GAP = 10  # points behind the best; one failed model must not flatten the colours
 FAR_OUT = 8  # times the usual difference; a row further out would squash all the others
@@ -27,14 +27,17 @@ def score_figure(scores: Scores) -> go.Figure:
         label(corpus, 30) + _aside(scores.corpus_domains.get(corpus)) for corpus in table.index
     ]
     if len(table) > 1 and not scores.complete.empty:
-        table, names = pd.concat([table, scores.means.to_frame().T]), [*names, "<b>Mean</b>"]
+        shared = len(scores.complete)
+        over = f"{shared} of {len(table)} corpora" if shared < len(table) else None
+        names.append(f"<b>Mean</b>{_aside(over)}")
+        table = pd.concat([table, scores.means.to_frame().T])
     values = 100 * table.to_numpy()
     gaps = np.nanmax(values, axis=1, keepdims=True) - values
     cells = go.Heatmap(
         z=np.nan_to_num(gaps, nan=PALEST_GAP),
         text=[list(map(_cell_text, *row)) for row in zip(values, gaps, strict=True)],
         texttemplate="%{text}",
-        textfont={"size": 14, "color": TEMPLATE["layout"]["font"]["color"]},
+        textfont={"size": 14, "color": INK},
         hoverinfo="skip",
         colorscale=SEQUENTIAL[2::-1],
         zmin=0,

@@ -4,7 +4,16 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from bioshift.figures.theme import ACCENT, CONTRAST, MUTED, PALETTE, label, new_figure
+from bioshift.figures.theme import (
+    ACCENT,
+    CONTRAST,
+    INK,
+    MUTED,
+    PALETTE,
+    SEQUENTIAL,
+    label,
+    new_figure,
+)
 
 
 def bucket_figure(scores: pd.DataFrame, title: str, measure: str, overall: float) -> go.Figure:
@@ -14,11 +23,11 @@ def bucket_figure(scores: pd.DataFrame, title: str, measure: str, overall: float
         x=(100 * scores.f1).tolist(),
         y=rows,
         orientation="h",
-        marker={"color": ACCENT, "opacity": np.where(scores.is_thin, 0.35, 1).tolist()},
+        marker={"color": np.where(scores.is_thin, SEQUENTIAL[1], ACCENT).tolist()},
         texttemplate="%{x:.1f}",
         textposition="auto",
         insidetextanchor="start",
-        insidetextfont={"color": np.where(scores.is_thin, MUTED, "white").tolist()},
+        insidetextfont={"color": np.where(scores.is_thin, INK, "white").tolist()},
         cliponaxis=False,
         hoverinfo="skip",
         showlegend=False,

@@ -1,7 +1,9 @@
-"""Training loss by epoch: a panel for each model, a line for each run."""
+"""Training loss by epoch: a panel for each model, a line for each run or for their median."""
 
 import math
+import statistics
 from collections.abc import Mapping, Sequence
+from itertools import zip_longest
 
 import plotly.graph_objects as go
 
@@ -9,6 +11,7 @@ from bioshift.figures.theme import corpus_colours, label, new_figure
 
 COLUMNS = 3
 PANEL_HEIGHT = 220
+MOST_LINES = 5  # for one source; more would merge into a band
 
 Curves = Mapping[str, Mapping[str, Sequence[Sequence[float]]]]  # by model, then source
 
@@ -24,9 +27,12 @@ def loss_curves(curves: Curves) -> go.Figure:
         axes[f"yaxis{n}"] = {"rangemode": "tozero"}
         place = {"xref": f"x{n} domain", "yref": f"y{n} domain", "x": 0, "y": 1}
         style = {"xanchor": "left", "yanchor": "bottom", "showarrow": False, "font": {"size": 14}}
-        titles.append({"text": f"<b>{label(model)}</b>", **place, **style})
-        for source, runs in sources.items():
-            # Folds and seeds share a trace, with a gap between them: 405 traces would be slow.
+        is_crowded = any(len(runs) > MOST_LINES for runs in sources.values())
+        title = f"<b>{label(model)}</b>" + " (median of the runs)" * is_crowded
+        titles.append({"text": title, **place, **style})
+        for source, every_run in sources.items():
+            runs = [_medians(every_run)] if is_crowded else every_run
+            # Folds and seeds share a trace, with a gap between them.
             traces.append(
                 {
                     "type": "scatter",
@@ -61,3 +67,9 @@ def loss_curves(curves: Curves) -> go.Figure:
         legend={"yref": "container", "y": 1, "yanchor": "top"},
         margin={"t": 64},
     )
+
+
+def _medians(runs: Sequence[Sequence[float]]) -> list[float]:
+    """For each epoch, over the runs that have reached it."""
+    epochs = zip_longest(*runs)
+    return [statistics.median(loss for loss in epoch if loss is not None) for epoch in epochs]

@@ -7,12 +7,13 @@ import plotly.graph_objects as go
 
 from bioshift.analysis.findings import signed
 from bioshift.analysis.matrices import Matrix
-from bioshift.figures.theme import DIVERGING, MUTED, PALETTE, SEQUENTIAL, label, new_figure
+from bioshift.figures.theme import DIVERGING, INK, MUTED, PALETTE, SEQUENTIAL, label, new_figure
 
 RELATION_MARKS = {"same": "=", "other": "≠"}
 ONE_CLASS_MARK = "†"
 BASELINE_HEIGHT = 0.55  # of a row of cells
 MOST_WIDE_COLUMNS = 6  # with more, a cell's small print takes two lines
+DARK_SHARE = 0.73  # of the scale; past it, white is easier to read than ink
 
 
 def matrix_figure(matrix: Matrix) -> go.Figure:
@@ -20,6 +21,7 @@ def matrix_figure(matrix: Matrix) -> go.Figure:
     rows, columns = list(grid.index), list(grid.columns)
     text, hover = np.full((2, *grid.shape), "", object)
     separator = " · " if len(columns) <= MOST_WIDE_COLUMNS else "<br>"
+    colours = _colours(matrix)
     shapes, empty = [], []
     for cell in matrix.cells.itertuples():
         place = y, x = rows.index(cell.source), columns.index(cell.target)
@@ -27,17 +29,22 @@ def matrix_figure(matrix: Matrix) -> go.Figure:
             empty.append((x, y, label(cell.reason, 16)))
         else:
             text[place], hover[place] = _text(matrix, cell, separator), _hover(matrix, cell)
+            text[place] = _legible(text[place], cell.value, colours)
         if cell.kind == "in":
             shapes.append(_outline(x, y, MUTED if matrix.scale == "drop" else PALETTE[1]))
-    style = _colours(matrix) | {"xgap": 3, "ygap": 3, "texttemplate": "%{text}"}
-    style |= {"hoverongaps": False, "hoverinfo": "text", "textfont": {"size": 14}}
+    style = colours | {"xgap": 3, "ygap": 3, "texttemplate": "%{text}"}
+    style |= {"hoverongaps": False, "hoverinfo": "text", "textfont": {"size": 14, "color": INK}}
     bar = {"title": {"text": label(matrix.name, 34), "side": "right"}, "thickness": 10}
     bar |= {"outlinewidth": 0}
     traces = [go.Heatmap(z=grid.to_numpy(), text=text, hovertext=hover, colorbar=bar, **style)]
     edges = len(rows) - 0.25 + BASELINE_HEIGHT * np.arange(len(baselines) + 1)
     if len(baselines):
-        numbers = baselines.map(lambda value: _number(matrix, value)).to_numpy()
-        quiet = style | {"showscale": False, "hoverinfo": "skip", "textfont": {"size": 12}}
+        numbers = baselines.map(lambda z: _legible(_number(matrix, z), z, colours)).to_numpy()
+        quiet = style | {
+            "showscale": False,
+            "hoverinfo": "skip",
+            "textfont": {"size": 12, "color": INK},
+        }
         traces.append(go.Heatmap(z=baselines.to_numpy(), y=edges, text=numbers, **quiet))
     if empty:
         xs, ys, reasons = zip(*empty, strict=True)
@@ -74,7 +81,7 @@ def matrix_key(matrix: Matrix) -> str:
         "Ranges are 95% intervals from resampling the test documents.": cells.low.notna().any(),
         "± is the standard deviation over seeds.": cells.sd.notna().any(),
         "= marks corpora that annotate the same relation, ≠ another.": cells.relation.any(),
-        f"{ONE_CLASS_MARK} predicts one class, or all but.": cells.one_class.any(),
+        f"{ONE_CLASS_MARK} nearly always predicts one class.": cells.one_class.any(),
         "In-domain cells score all of a corpus's types, and others the types that both corpora "
         "share; point at a cell to see which.": cells.types.any(),
         "Baselines are in italics.": len(matrix.baselines) > 0,
@@ -90,6 +97,13 @@ def _colours(matrix: Matrix) -> dict[str, Any]:
         return {"colorscale": DIVERGING, "zmin": -60, "zmax": 60}
     near_chance = matrix.name in ("macro-F1", "AUC")
     return {"colorscale": SEQUENTIAL, "zmin": 40 if near_chance else 0, "zmax": 100}
+
+
+def _legible(text: str, value: float, colours: dict[str, Any]) -> str:
+    palest = max(0, colours["zmin"])
+    depth = abs(value) if colours["zmin"] < 0 else value - palest
+    is_dark = depth > DARK_SHARE * (colours["zmax"] - palest)
+    return f'<span style="color:white">{text}</span>' if is_dark else text
 
 
 def _number(matrix: Matrix, value: float) -> str:
@@ -133,7 +147,7 @@ def _hover(matrix: Matrix, cell: Any) -> str:
         _range(matrix, cell) and f"95% interval: {_range(matrix, cell)}",
         {"same": "The same relation", "other": "Another relation"}.get(cell.relation),
         cell.types and f"Types: {cell.types}",
-        cell.one_class and f"Predicts only “{cell.one_class}”, or all but",
+        cell.one_class and f"Nearly always predicts “{cell.one_class}”",
     ]
     return "<br>".join(label(line, 60) for line in lines if line)
 

@@ -6,11 +6,21 @@ from typing import NamedTuple, TypeAlias
 import pandas as pd
 import plotly.graph_objects as go
 
-from bioshift.analysis import breakdown, curve, matrices, points, questions, shift, transfer
+from bioshift.analysis import (
+    breakdown,
+    curve,
+    matrices,
+    points,
+    published_entities,
+    published_relations,
+    questions,
+    shift,
+    transfer,
+)
 from bioshift.analysis import transfer_tables as tables
 from bioshift.analysis.compare import tables as compared
 from bioshift.analysis.compare.comparison import Comparison, compare, natural_reference
-from bioshift.analysis.compare.opening import from_results
+from bioshift.analysis.compare.opening import as_first_shown
 from bioshift.analysis.compare.ranks import nemenyi_finding
 from bioshift.analysis.findings import Finding, sentences
 from bioshift.analysis.projection import METHODS
@@ -23,6 +33,7 @@ from bioshift.figures.shift import correlation_figure, distances_figure, project
 from bioshift.figures.transfer import domain_figure, ranking_figure, unseen_figure
 
 MOST_ROWS_DRAWN = 120
+PRINTED = "Printed and recomputed"
 
 
 class Chart(NamedTuple):
@@ -60,13 +71,13 @@ def sections(results: Results) -> dict[str, list[Block]]:
         "Domain shift": _shift(results) if is_transfer else (),
         "Models in domain": _comparison(comparison_of(results)),
         "Behind the scores": _breakdown(results) if not results.classes.empty else (),
+        PRINTED: printed(results),
     }
     return {title: kept for title, blocks in found.items() if (kept := list(blocks))}
 
 
 def comparison_of(results: Results) -> Comparison:
-    """As the Compare models page opens: a baseline joins only if it is the one rival."""
-    scores = from_results(results, baseline=len(results.models) == 2)
+    scores = as_first_shown(results)
     return compare(scores, natural_reference(scores))
 
 
@@ -196,6 +207,18 @@ def _breakdown(results: Results) -> Iterator[Block]:
     if is_transfer and "annotated" in results.targets:
         yield breakdown.left_out(results, model)
         yield Table("Left-out relations", breakdown.left_out_table(results, model), note)
+
+
+def printed(results: Results) -> tuple[Finding, Table] | tuple[()]:
+    """For a paper's own study: the figures in its text, beside those that its tables give."""
+    formats = {"Printed": "%.4g", "Recomputed": "%.4g"}
+    if results.about.id == published_relations.ABOUT.id:
+        return tables.PRINTED_FINDING, Table(PRINTED, tables.printed_and_recomputed(), "", formats)
+    if results.about.id == published_entities.ABOUT.id:
+        rows = published_entities.printed_and_recomputed().rename(columns=str.capitalize)
+        table = Table(PRINTED, rows, "", formats | {"Printed": "%.4f"})
+        return Finding(published_entities.PRINTED_FINDING), table
+    return ()
 
 
 def flattened(blocks: list[Block]) -> Iterator[Block]:

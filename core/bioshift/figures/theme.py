@@ -14,6 +14,7 @@ from typing import Any
 import plotly.graph_objects as go
 from plotly.colors import make_colorscale
 
+INK = "#0b1419"  # text on a pale or middling fill, in light and in dark
 ACCENT = "#1f8a9e"  # the thing to look at
 CONTRAST = "#d55e00"  # what it is set against; errors
 MUTED = "#84919b"  # baselines and reference lines; legible on light and on dark

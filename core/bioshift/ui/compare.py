@@ -11,6 +11,7 @@ from bioshift.analysis.compare.comparison import Comparison
 from bioshift.analysis.compare.ranks import nemenyi_finding
 from bioshift.figures.comparison import difference_figure, score_figure
 from bioshift.figures.critical_difference import critical_difference_figure
+from bioshift.ui.results import show_printed
 from bioshift.ui.show import show_figure, show_table
 from bioshift.ui.text import finding, plain
 
@@ -20,8 +21,16 @@ MOST_ROWS_DRAWN = 120
 def advice(comparison: Comparison) -> None:
     found = comparison.advice
     finding(found.headline, " ".join([*found.evidence, found.cost or ""]).strip())
-    for warning in comparison.scores.warnings():
-        st.warning(plain(warning), icon=":material/warning:")
+    if comparison.scores.in_domain_only:
+        st.page_link(
+            "pages/transfer.py",
+            label="See which model does best on other corpora",
+            icon=":material/arrow_forward:",
+            icon_position="right",
+            query_params={"view": "ranking"},
+        )
+    if warnings := comparison.scores.warnings():
+        st.warning("  \n".join(map(plain, warnings)), icon=":material/warning:")
 
 
 def scores(comparison: Comparison) -> None:
@@ -80,9 +89,7 @@ def adaptation(comparison: Comparison) -> None:
 
 def printed_values() -> None:
     st.subheader("Printed and recomputed")
-    finding(published_entities.PRINTED_FINDING)
-    table = published_entities.printed_and_recomputed().rename(columns=str.capitalize)
-    show_table(table, "Printed and recomputed", formats={"Printed": "%.4f", "Recomputed": "%.4g"})
+    show_printed(published_entities.results())
     st.caption(plain("Recomputed from the printed cells, whatever is left out above."))
 
 

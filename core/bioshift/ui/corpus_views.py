@@ -92,9 +92,19 @@ def obtained(entry: Entry) -> Record | None:
     finding(f"{known.title} is not on this machine yet.", credit)
     st.caption(plain(f"No connection? {fetch.how_to_supply(known)}".replace("`", "")))
     if st.button("Download", type="primary", icon=":material/download:"):
-        library.record(known.name, st.progress(0.0, plain(f"Downloading {known.title}")).progress)
+        obtain(known.name)
         st.rerun()
     return None
+
+
+def obtain(name: str) -> None:
+    """Download a catalogue corpus and read it, with a progress bar."""
+    bar = st.progress(0.0, plain(f"Downloading {name}"))
+
+    def show(share: float) -> None:
+        bar.progress(share, plain(f"{'Downloading' if share < 1 else 'Reading'} {name}"))
+
+    library.record(name, show)
 
 
 def statistics(record: Record) -> None:

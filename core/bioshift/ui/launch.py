@@ -11,8 +11,9 @@ from bioshift.studies.design import Design
 from bioshift.studies.launch import Machine
 from bioshift.studies.plan import plan
 from bioshift.ui import launch_fields as fields
+from bioshift.ui.corpus_views import obtain
 from bioshift.ui.progress_words import count, roughly
-from bioshift.ui.text import finding, plain, user_errors
+from bioshift.ui.text import finding, user_errors
 from bioshift.ui.view import choice, remember
 
 TASKS = {"relations": "Relations", "entities": "Entities"}
@@ -108,8 +109,7 @@ def _estimate_and_launch(design: Design, machine: Machine, entries: dict[str, En
         finding(f"First download {', '.join(downloads)}, so that the time can be estimated.")
         if st.button("Download", type="primary", icon=":material/download:"):
             for name in downloads:
-                with st.spinner(f"Downloading and reading {plain(name)}", show_time=True):
-                    library.info(name)
+                obtain(name)
             st.rerun()
     else:
         machine.check()

@@ -3,7 +3,7 @@
 import streamlit as st
 
 from bioshift.analysis import breakdown, curve, transfer
-from bioshift.analysis.compare.opening import from_results
+from bioshift.analysis.compare.opening import as_first_shown
 from bioshift.analysis.compare.wording import counted, listed
 from bioshift.analysis.overview import Answer
 from bioshift.analysis.results import Results
@@ -48,7 +48,7 @@ def introduction(results: Results) -> None:
 
 def main_figure(results: Results) -> None:
     if results.about.design.kind == "crossval":
-        if (scores := from_results(results)).models:
+        if (scores := as_first_shown(results)).models:
             show_figure(score_figure(scores), scores.measure)
     elif results.about.design.kind == "curve":
         show_figure(curve_figure(results, curve.leading_model(results)), "Learning curve")
@@ -96,7 +96,7 @@ def next_steps(results: Results) -> None:
         steps.insert(
             0, ("studies", "Follow this study", {"show": "progress", "study": results.about.id})
         )
-    steps.append(("corpora", "Add a corpus of your own", {}))
+    steps.append(("corpora", "Add a corpus of your own", {"tab": "Import"}))
     with st.container(horizontal=True):
         if is_first:
             quick_start_button()

@@ -11,7 +11,7 @@ from bioshift.analysis.matrices import Matrix
 from bioshift.analysis.results import Results
 from bioshift.figures.matrix import matrix_figure, matrix_key
 from bioshift.ui.show import show_figure, show_table
-from bioshift.ui.text import plain
+from bioshift.ui.text import finding, plain
 from bioshift.ui.view import choice
 
 Shown = TypeVar("Shown")
@@ -54,6 +54,15 @@ def table_on_demand(
             show_table(make(), title, **options)
             if note:
                 st.caption(plain(note))
+
+
+def show_printed(results: Results) -> None:
+    from bioshift.figures.sections import printed
+
+    if blocks := printed(results):
+        said, table = blocks
+        finding(*said)
+        show_table(table.rows, table.name, formats=table.formats, height="content")
 
 
 def show_warnings(results: Results, model: str | None = None) -> None:

@@ -72,6 +72,7 @@ def _standing(results: Results) -> None:
         st.caption(plain(f"{how}, read-only. {making.label(results.about)}"))
     if results.unfinished:
         with st.container(horizontal=True, vertical_alignment="center"):
-            st.info(f"{results.unfinished} of {len(results.cells)} cells are not finished.")
+            done = len(results.cells) - results.unfinished
+            st.info(f"This study is unfinished: {done:,} of {len(results.cells):,} scores are in.")
             if results.about.origin == "live":
                 st.button("Refresh", icon=":material/refresh:")

@@ -15,6 +15,7 @@ from bioshift.ui.results import (
     named_choice,
     pick_model,
     show_matrix,
+    show_printed,
     show_warnings,
     table_on_demand,
 )
@@ -25,7 +26,7 @@ from bioshift.ui.view import choice
 
 RANKING_NOTE = (
     "Intervals resample the test documents, and allow for the spread of any seeds. "
-    "Paired ones hold for all pairs of models at once."
+    "Those of the gaps are paired, and hold for all pairs of models at once."
 )
 
 
@@ -48,7 +49,11 @@ def views(results: Results) -> dict[str, tuple[str, Callable[[Results], None]]]:
         "types": ("Types", _types, entities and is_scored),
         "unseen": ("Unseen mentions", _unseen, entities and is_scored),
         "mapping": ("Type mapping", edit_type_mapping, entities and results.about.origin == "live"),
-        "printed": ("Printed and recomputed", _printed, results.about == published_relations.ABOUT),
+        "printed": (
+            "Printed and recomputed",
+            show_printed,
+            results.about == published_relations.ABOUT,
+        ),
     }
     return {key: (title, show) for key, (title, show, applies) in offered.items() if applies}
 
@@ -150,15 +155,3 @@ def _unseen(results: Results) -> None:
         finding(*breakdown.unseen_mentions(results, model))
     show_figure(unseen_figure(results, model), f"{model} seen and unseen")
     table_on_demand("This model's cells in full", lambda: tables.cell_table(results, model))
-
-
-def _printed(_: Results) -> None:
-    finding(
-        "The paper's means follow from its tables. Its correlation of distance with F1 comes from "
-        "the diagonal: without that, it is weak for one model and reversed for the other.",
-        "One of its row drops is misprinted by a point.",
-    )
-    formats = {"Printed": "%.4g", "Recomputed": "%.4g"}
-    show_table(
-        tables.printed_and_recomputed(), "Printed and recomputed", formats=formats, height="content"
-    )

@@ -54,7 +54,7 @@ def advise(scores: Scores, margin: float, t_test: str) -> Advice:
     evidence = [_standing(scores, leader)]
     if beaten:
         evidence.append(f"{test}, allowing for all pairs, puts it ahead of {listed(beaten)}.")
-    where = f" on {scores.corpora[0]}" if len(scores.corpora) == 1 else ""
+    where = f" on {scores.complete.index[0]}" if len(scores.complete) == 1 else ""
     if not on_folds:
         for rival in (rival for rival in rivals if rival not in beaten):
             folds = fold_duels[fold_duels["rival"] == rival]
@@ -67,6 +67,8 @@ def advise(scores: Scores, margin: float, t_test: str) -> Advice:
     close = [rival for rival in rivals if duels.loc[rival, "within_margin"]]
     unresolved = [rival for rival in rivals if rival not in beaten + close]
     model, headline = _choice(scores, leader, beaten, close, unresolved, margin, where)
+    if scores.in_domain_only:
+        headline = f"In domain, {headline[0].lower()}{headline[1:]}"
     cost = _cost(scores, leader, close + unresolved or rivals[:1])
     return Advice(headline, tuple(evidence), cost, against_parents(scores, margin, t_test), model)
 

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from pathlib import Path
 
-from bioshift.analysis import shelf
+from bioshift.analysis import caveats, shelf
 from bioshift.analysis.compare.score_tables import read_scores
 from bioshift.analysis.compare.scores import Scores
 from bioshift.analysis.compare.wording import listed
@@ -75,6 +75,8 @@ def from_results(results: Results, score: str | None = None, baseline: bool = Fa
         measure,
         corpus_domains={name: facts.domain for name, facts in results.about.corpora.items()},
         remarks=tuple(_remarks(results, score)),
+        cautions=tuple(caveats.overlaps(results)),
+        in_domain_only=results.about.design.kind == "transfer",
     )
     if making := results.about.making:  # its adapted encoders may not be on this machine
         own = {model: facts for model, facts in making.models.items() if facts.parent}
@@ -86,6 +88,11 @@ def from_results(results: Results, score: str | None = None, baseline: bool = Fa
         scores = _set_aside(scores, added)
     # The names in another's study must not be looked up as paths on this machine.
     return catalogued(scores, are_local=results.about.origin == "live")
+
+
+def as_first_shown(results: Results) -> Scores:
+    """As the Compare models page opens: a baseline joins only if it is the one rival."""
+    return from_results(results, baseline=len(results.models) == 2)
 
 
 def _remarks(results: Results, score: str | None) -> list[str]:
@@ -127,7 +134,8 @@ def _set_aside(scores: Scores, baseline: str) -> Scores:
         f"{100 * means[baseline]:.1f}"
     )
     if behind := list(means.index[means < means[baseline]]):
-        return replace(rest, cautions=(f"{standing}, above that of {listed(behind)}.",))
+        caution = f"{standing}, above that of {listed(behind)}."
+        return replace(rest, cautions=(*rest.cautions, caution))
     return replace(rest, remarks=(*rest.remarks, f"{standing}."))
 
 

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from bioshift.analysis.compare.significance import Floats
-from bioshift.analysis.compare.wording import counted, listed
+from bioshift.analysis.compare.wording import MOST_NAMED, counted, listed
 from bioshift.errors import UserError
 
 MAX_MODELS = 60
@@ -32,6 +32,7 @@ class Scores:
     sizes: Mapping[str, int] = field(default_factory=dict)  # layers x width², as the arithmetic is
     remarks: tuple[str, ...] = ()  # on how the scores were made
     cautions: tuple[str, ...] = ()  # remarks that could change a reader's choice
+    in_domain_only: bool = False  # their study also scored the models on other corpora
 
     def __post_init__(self) -> None:
         limits = {"model": MAX_MODELS, "corpus": MAX_CORPORA, "fold": MAX_FOLDS}
@@ -162,7 +163,8 @@ class Scores:
         runs = self.rows.groupby(keys, dropna=False, sort=False)["f1"].agg(["count", "size"])
         short = runs[runs["count"].between(1, runs["size"] - 1)]
         cells = list(dict.fromkeys(f"{model} on {corpus}" for model, corpus, *_ in short.index))
-        return [f"Seeds are missing for {listed(cells)}; the rest are averaged."] if cells else []
+        which = listed(cells) if len(cells) <= MOST_NAMED else counted(len(cells), "cell")
+        return [f"Seeds are missing for {which}; the rest are averaged."] if cells else []
 
 
 def fold_mean(folds: Floats) -> Floats:

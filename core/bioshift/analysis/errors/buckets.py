@@ -117,8 +117,10 @@ def bucket_scores(case: Case, by: str) -> pd.DataFrame:
 def weakest_bucket(case: Case, by: str) -> Finding:
     scores, name = bucket_scores(case, by), BUCKETINGS[case.task][by].lower()
     solid = scores.f1[~scores.is_thin]
-    needed = f"{FEWEST} pairs of each class" if case.task == "relations" else f"{FEWEST} mentions"
-    thin = f"Pale bars have under {needed}." * bool(scores.is_thin.any())
+    needed = "pairs of one class" if case.task == "relations" else "mentions"
+    thin = f"Pale bars have under {FEWEST} {needed}, and are not compared." * bool(
+        scores.is_thin.any()
+    )
     if len(solid) < 2:
         return Finding(f"By {name}, no two buckets are large enough to compare.", thin)
     return Finding(
