@@ -11,7 +11,7 @@ from bioshift.analysis.compare.wording import counted, p_clause
 from bioshift.analysis.findings import Finding, sentences, signed
 from bioshift.analysis.questions import TIE, shuffles
 from bioshift.analysis.results import Results
-from bioshift.analysis.transfer import ranking, uses_recipe
+from bioshift.analysis.transfer import ranking, recipe_note, uses_recipe
 from bioshift.tasks.count_scores import ratio
 
 FEWEST_CORPORA = 5
@@ -116,6 +116,7 @@ def distance_and_score(results: Results, model: str) -> Finding:
             * bool(np.isfinite(within.rho)),
             f"Adding the in-domain cells, as the paper does, gives {signed(paper.rho, 2)}, but "
             "their distance is 0 by definition.",
+            recipe_note(results, model),
         ),
     )
 

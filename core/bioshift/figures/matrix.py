@@ -13,7 +13,7 @@ RELATION_MARKS = {"same": "=", "other": "≠"}
 ONE_CLASS_MARK = "†"
 BASELINE_HEIGHT = 0.55  # of a row of cells
 MOST_WIDE_COLUMNS = 6  # with more, a cell's small print takes two lines
-DARK_SHARE = 0.73  # of the scale; past it, white is easier to read than ink
+DARK_SHARE = 0.66  # of the scale; past it, white is easier to read than ink
 
 
 def matrix_figure(matrix: Matrix) -> go.Figure:

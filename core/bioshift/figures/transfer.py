@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
+from bioshift.analysis.findings import percent
 from bioshift.analysis.questions import studied_cells
 from bioshift.analysis.results import Results
 from bioshift.analysis.transfer import GUESSING, ranking
@@ -53,9 +54,9 @@ def _dots(name: str, values: pd.Series, colour: str) -> go.Scatter:
         y=np.arange(len(values)),
         mode="markers+text",
         marker={"color": colour, "size": 11},
-        texttemplate="%{x:.1f}",
+        text=["" if np.isnan(value) else percent(value / 100) for value in values],
         textposition="top center",
-        hovertemplate="%{x:.1f}",
+        hovertemplate="%{text}",
         cliponaxis=False,
     )
 

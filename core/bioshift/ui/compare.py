@@ -21,7 +21,7 @@ MOST_ROWS_DRAWN = 120
 def advice(comparison: Comparison) -> None:
     found = comparison.advice
     finding(found.headline, " ".join([*found.evidence, found.cost or ""]).strip())
-    if comparison.scores.in_domain_only:
+    if comparison.scores.in_domain_only and len(comparison.scores.models) > 1:
         st.page_link(
             "pages/transfer.py",
             label="See which model does best on other corpora",

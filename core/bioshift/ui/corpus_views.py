@@ -11,6 +11,7 @@ from bioshift.corpora.library import Entry
 from bioshift.corpora.model import CorpusInfo
 from bioshift.corpora.store import Record
 from bioshift.figures.theme import file_stem
+from bioshift.ui.progress_words import count
 from bioshift.ui.show import show_table
 from bioshift.ui.text import finding, plain
 from bioshift.ui.view import read_only, remember, text_hidden
@@ -165,9 +166,9 @@ def health(record: Record) -> None:
         checks = corpus_health.health(info)
     finding(
         corpus_health.verdict(info, checks),
-        f"Read {sum(info.documents.values()):,} documents, {info.mentions:,} mentions and "
-        f"{info.relations:,} relations. Repairs: {sum(record.repairs.values()):,}. "
-        f"Problems: {len(record.problems):,}.",
+        f"Read {count(sum(info.documents.values()), 'document')}, "
+        f"{count(info.mentions, 'mention')} and {count(info.relations, 'relation')}. "
+        f"Repairs: {sum(record.repairs.values()):,}. Problems: {len(record.problems):,}.",
     )
     if not read_only() and st.button(
         "Study this corpus", type="primary", icon=":material/science:"
@@ -205,8 +206,8 @@ def _import_log(record: Record) -> None:
     if not (record.repairs or record.problems):
         return
     with st.expander("Repairs and problems of the import", expanded=bool(record.problems)):
-        for kind, count in record.repairs.items():
-            st.markdown(f"{plain(kind[0].upper() + kind[1:])}: **{count:,}**")
+        for kind, number in record.repairs.items():
+            st.markdown(f"{plain(kind[0].upper() + kind[1:])}: **{number:,}**")
         if record.problems and text_hidden():
             st.caption("The problems quote the corpus, whose text is hidden.")
         elif record.problems:

@@ -10,19 +10,30 @@ from bioshift.studies import study as studies
 from bioshift.studies.study import Cell
 from bioshift.ui.results import controls, pick_model
 from bioshift.ui.text import finding
-from bioshift.ui.view import choice
+from bioshift.ui.view import choice, read_only
+
+ORIGINS = {
+    "published": "A paper's printed table",
+    "shipped": "A shipped study",
+    "packed": "A packed study",
+}
 
 
 def pick_case(results: Results) -> cases.Case:
     """Ends the page with the reason, where there are no examples to show."""
     if results.about.origin != "live":
-        kind = (
-            "A paper's printed table" if results.about.origin == "published" else "A packed study"
-        )
+        kind = ORIGINS[results.about.origin]
         finding(
             f"{kind} holds scores but no documents or predictions, so it has no examples to show.",
-            "Choose a study that was run in this workspace, or run one on the Studies page.",
+            "A study that was run in this workspace has them.",
         )
+        if not read_only():
+            st.page_link(
+                "pages/studies.py",
+                label="Launch a study",
+                icon=":material/science:",
+                query_params={"show": "new"},
+            )
         st.stop()
     study = studies.load(results.about.id)
     with controls():

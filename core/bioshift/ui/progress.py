@@ -12,7 +12,7 @@ from bioshift.studies.study import Study
 from bioshift.ui import launch_fields, progress_details
 from bioshift.ui.progress_words import activity, count, headline, spent
 from bioshift.ui.show import show_figure
-from bioshift.ui.text import finding, plain, user_errors
+from bioshift.ui.text import finding, message, plain, user_errors
 from bioshift.ui.view import read_only
 
 POLL_SECONDS = 2
@@ -107,11 +107,11 @@ def _failures(study: Study, progress: StudyStatus) -> None:
             by_cause[job.progress.failure].append(job.job.label)
     for cause, labels in list(by_cause.items())[:MOST_LISTED]:
         others = f" and {count(len(labels) - 1, 'other run')}" if labels[1:] else ""
-        st.error(f"**{plain(labels[0])}{others} failed.** {plain(cause)}")
+        st.error(f"**{plain(labels[0])}{others} failed.** {message(cause)}")
     if len(by_cause) > MOST_LISTED:
         st.caption("The table of runs gives the other causes.")
     if progress.state == "interrupted" and (cause := launch.last_error(study)):
-        st.error(plain(cause))
+        st.error(message(cause))
 
 
 def _losses(study: Study, progress: StudyStatus) -> None:

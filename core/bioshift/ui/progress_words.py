@@ -53,7 +53,8 @@ def headline(study: Study, progress: StudyStatus, seconds_left: float) -> tuple[
             left = roughly(seconds_left)
             return f"Running: {done}, {left} left.", "It goes on if you close this page."
         case "failed":
-            return f"Ended with {done}.", "Mend the cause below, then resume to try them again."
+            advice = "Mend the cause below and resume, or start a new study with other settings."
+            return f"Ended with {done}.", advice
     return f"{progress.state.capitalize()}, with {done}.", resuming
 
 

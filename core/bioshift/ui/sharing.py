@@ -43,7 +43,7 @@ def _downloads(results: Results) -> None:
         options = {"on_click": "ignore", "icon": ":material/download:", "width": "stretch"}
         st.download_button(label, content, stem + suffix, mime, **options)  # type: ignore[arg-type]
     st.caption(
-        "Both hold scores and the maps computed so far.  \nNo corpus text, document id or path."
+        "You get scores and the maps computed so far.  \nNo corpus text, document id or path."
     )
 
 

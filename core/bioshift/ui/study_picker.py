@@ -6,11 +6,18 @@ import streamlit as st
 
 from bioshift.analysis import making, shelf
 from bioshift.analysis.results import About, Results
+from bioshift.studies import status
+from bioshift.studies.study import load
 from bioshift.ui.sharing import share_menu
 from bioshift.ui.text import plain
 from bioshift.ui.view import choice, recall, remember
 
 KINDS = {"transfer": "transfer study", "crossval": "cross-validation", "curve": "learning curve"}
+STOPPED = {
+    "failed": "Runs of this study failed",
+    "cancelled": "This study was cancelled",
+    "interrupted": "This study was interrupted",
+}
 MARKS = {"published": " (published figures)", "shipped": " (shipped)", "packed": " (from a file)"}
 
 
@@ -72,7 +79,21 @@ def _standing(results: Results) -> None:
         st.caption(plain(f"{how}, read-only. {making.label(results.about)}"))
     if results.unfinished:
         with st.container(horizontal=True, vertical_alignment="center"):
-            done = len(results.cells) - results.unfinished
-            st.info(f"This study is unfinished: {done:,} of {len(results.cells):,} scores are in.")
-            if results.about.origin == "live":
-                st.button("Refresh", icon=":material/refresh:")
+            _unfinished(results)
+
+
+def _unfinished(results: Results) -> None:
+    """A study that has stopped must not look as if waiting would help."""
+    total = len(results.cells)
+    scores = f"{total - results.unfinished:,} of {total:,} scores are in"
+    is_live = results.about.origin == "live"
+    state = status.of_study(load(results.about.id)).state if is_live else ""
+    if state in STOPPED:
+        st.warning(f"{STOPPED[state]}: {scores}.")
+        if st.button("See its runs"):
+            view = {"show": "progress", "study": results.about.id}
+            st.switch_page("pages/studies.py", query_params=view)
+    else:
+        st.info(f"This study is unfinished: {scores}.")
+    if is_live:
+        st.button("Refresh", icon=":material/refresh:")

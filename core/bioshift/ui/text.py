@@ -14,12 +14,22 @@ from bioshift.figures.theme import ACCENT
 _PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
 # Streamlit looks for :emoji: after it has undone the backslashes.
 _SHORTCODE = re.compile(r":(?=(material/)?[\w+-]+:)")
+_COMMAND = re.compile(r"(?<!`)(`bioshift [\w .=-]+`)(?!`)")
 
 
 def plain(text: object) -> str:
     """Escape for whatever Streamlit reads as Markdown: captions, labels, alerts, radio options."""
-    one_line = " ".join(str(text).split())
-    return _PUNCTUATION.sub(r"\\\g<0>", _SHORTCODE.sub(":\N{WORD JOINER}", one_line))
+    return _escaped(" ".join(str(text).split()))
+
+
+def message(text: str) -> str:
+    """As `plain`, but a `command` is set as code, in which Markdown reads nothing."""
+    parts = _COMMAND.split(" ".join(text.split()))
+    return "".join(part if number % 2 else _escaped(part) for number, part in enumerate(parts))
+
+
+def _escaped(text: str) -> str:
+    return _PUNCTUATION.sub(r"\\\g<0>", _SHORTCODE.sub(":\N{WORD JOINER}", text))
 
 
 def finding(sentence: str, detail: str = "") -> None:
@@ -31,7 +41,7 @@ def finding(sentence: str, detail: str = "") -> None:
 def show_user_error(error: Exception) -> bool:
     """Show a user's mistake as a message. False for any other error."""
     if isinstance(error, UserError):
-        st.error("  \n".join(map(plain, str(error).splitlines())), icon=":material/error:")
+        st.error("  \n".join(map(message, str(error).splitlines())), icon=":material/error:")
     return isinstance(error, UserError)
 
 
