@@ -105,7 +105,7 @@ def test_a_failed_study_names_the_cause_and_can_be_deleted(server, visit):
     assert study.design == Design(
         "crossval", "relations", SAMPLES, ("linear",), name, folds=2, max_train=1
     )
-    assert "pair to learn from. Raise --max-train" in tab.text()
+    assert "pair to learn from. Train on more" in tab.text()
     assert tab.main.locator("code").first.inner_text() == "bioshift corpus check"
     assert "Runs of this study failed: 0 of 12 scores" in tab.go_to("Overview").text()
     tab.click("See its runs")

@@ -6,6 +6,7 @@ import pytest
 import tiny_checkpoints
 from typer.testing import CliRunner
 
+from bioshift.analysis import shelf
 from bioshift.cli import app
 from bioshift.corpora import library
 from bioshift.errors import UserError
@@ -134,6 +135,9 @@ def test_a_misspelt_setting_is_not_ignored(tmp_path):
         read_design(tmp_path / "study.toml")
 
 
-def test_cells_say_when_a_targets_unlabelled_text_was_read(encoder):
-    cells = bioshift(f"transfer {TWO} --model {encoder} --recipe transfer --epochs 1")["cells"]
-    assert [cell["unlabelled_examples"] > 0 for cell in cells] == [False, True, True, False]
+def test_the_transfer_recipe_owns_up_to_the_text_and_the_training_that_it_used(encoder):
+    summary = bioshift(f"transfer {TWO} --model {encoder} --model {encoder}+transfer --epochs 1")
+    read = [cell["unlabelled_examples"] > 0 for cell in summary["cells"]]
+    assert read == [False] * 4 + [False, True, True, False]
+    seconds = shelf.open_results(summary["study"]).cells.groupby("model").seconds.sum()
+    assert seconds[f"{encoder}+transfer"] >= seconds[str(encoder)]  # though it trained nothing

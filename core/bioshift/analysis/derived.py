@@ -13,7 +13,7 @@ from bioshift.studies import store
 from bioshift.studies.study import Study
 from bioshift.studies.type_mapping import shared_types
 
-VERSION = 4  # raise it when the same predictions would give other scores or tables
+VERSION = 5  # raise it when the same predictions would give other scores or tables
 Derived = TypeVar("Derived")
 
 

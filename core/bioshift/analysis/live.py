@@ -15,7 +15,7 @@ from bioshift.analysis.results import About, CorpusFacts, Results
 from bioshift.corpora import overlap
 from bioshift.studies import catalogue, store
 from bioshift.studies import study as studies
-from bioshift.studies.study import Cell, Study
+from bioshift.studies.study import Cell, Run, Study
 from bioshift.tasks import parts
 
 CLASS_COLUMNS = ["label", "shared", "precision", "recall", "f1", "support"]
@@ -80,13 +80,19 @@ def _compute(study: Study) -> Results:
     return replace(found, gaps=bootstrap.gaps(draws, found))
 
 
+def _training_seconds(run: Run) -> float:
+    """The transfer recipe is charged for a network that it found already trained."""
+    runs = [run, replace(run, recipe="standard")] if run.recipe == "transfer" else [run]
+    return max((store.record(each.id) or {}).get("seconds") or 0.0 for each in runs)
+
+
 def _row(column: Column, cell: Cell, measured: Measured | None, at_home: str | None) -> Row:
     task = column.study.design.task
     row = headline(column, cell, measured.tallies["f1"].counts if measured else None)
     row |= dict.fromkeys(("own_f1", "distance", "seconds", *SCORES[task]), np.nan)
     row |= {"one_class": ""} | ({"types": ""} if task == "entities" else {})
     if cell.evaluation in column.finished:
-        row["seconds"] = (store.record(cell.run) or {}).get("seconds") or np.nan
+        row["seconds"] = _training_seconds(column.study.runs[cell.run]) or np.nan
         if at_home in column.finished:
             row["distance"] = vectors.centre_distance(at_home, cell.evaluation)
     if measured and not row["reason"]:

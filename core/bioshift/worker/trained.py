@@ -78,7 +78,7 @@ def _is_learnable(run: Run, data: examples.Examples) -> bool:
     if lacking and not all(part.max_documents for part in run.sources):
         raise UserError(
             f"The training part has no {lacking} to learn from. "
-            "Raise --max-train, or check the corpus with `bioshift corpus check`."
+            "Train on more examples (--max-train), or run `bioshift corpus check`."
         )
     return not lacking
 
