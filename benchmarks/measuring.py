@@ -15,19 +15,25 @@ class Measured(NamedTuple):
     answer: Any  # the JSON on its last line
 
 
+def _memory(process: psutil.Process) -> int:
+    """Pages that processes share count once, where the system can tell."""
+    memory = process.memory_full_info()
+    return getattr(memory, "pss", memory.rss)
+
+
 def measure(*command: object) -> Measured:
     with tempfile.TemporaryFile() as out, tempfile.TemporaryFile() as errors:
         started, peak = time.perf_counter(), 0
         process = psutil.Popen(list(map(str, command)), stdout=out, stderr=errors)
         while process.poll() is None:
-            with suppress(psutil.Error):
+            with suppress(psutil.Error):  # a time-out too
                 family = [process, *process.children(recursive=True)]
-                peak = max(peak, sum(member.memory_info().rss for member in family))
-            time.sleep(0.05)
+                peak = max(peak, sum(map(_memory, family)))
+                process.wait(0.25)
         seconds = time.perf_counter() - started
         out.seek(0)
         errors.seek(0)
-        if process.returncode:
+        if process.wait():
             raise SystemExit(f"{command} failed:\n{errors.read().decode()[-2000:]}")
         last = out.read().splitlines()[-1]
         return Measured(seconds, peak / 1e6, json.loads(last) if last.startswith(b"{") else None)
