@@ -155,6 +155,7 @@ def test_the_shipped_packs_match_their_study_files():
         design.check()
     assert {"relations", "entities", "encoders", "paper-relations", "paper-entities"} <= {*designs}
     files = list(packs.SHIPPED.glob("*.bioshift"))
+    assert {file.stem for file in files} == {"relations", "entities", "encoders"}
     assert sum(file.stat().st_size for file in files) < 5_000_000
     for file in files:
         results = shelf.open_results(f"shipped-{file.stem}")
