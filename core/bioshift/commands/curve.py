@@ -6,29 +6,42 @@ import typer
 from typer import Option
 
 from bioshift.commands.output import AsJson
-from bioshift.commands.train import METHOD, SIZE, Cluster, Device, Gpus, Threads
+from bioshift.commands.train import (
+    METHOD,
+    SIZE,
+    BatchSize,
+    Cluster,
+    Device,
+    Gpus,
+    Name,
+    Protocol,
+    Rate,
+    Recipe,
+    Task,
+    Threads,
+)
 
 
 def curve(
     context: typer.Context,
     source: Annotated[str, Option(help="The corpus to transfer from.")],
     target: Annotated[str, Option(help="The corpus to annotate.")],
-    task: Annotated[str, Option(help="relations or entities.")] = "relations",
+    task: Task = "relations",
     model: Annotated[list[str] | None, Option(help="A model. Repeat it for more.")] = None,
     size: Annotated[
         list[int] | None,
         Option(help="Target documents, beside 0 and all. Repeat it. Default: 10, 50 and 200."),
     ] = None,
-    name: Annotated[str, Option(help="A name for the study.")] = "",
+    name: Name = "",
     seeds: Annotated[int, Option(help="How many samples of documents to draw of each size.")] = 1,
-    protocol: Annotated[str, Option(help="sound or paper.", **METHOD)] = "sound",
-    recipe: Annotated[str, Option(help="standard, fast or transfer.", **METHOD)] = "standard",
+    protocol: Protocol = "sound",
+    recipe: Recipe = "standard",
     rule: Annotated[str | None, Option(help="Pairs: sentence, gu or xu.", **METHOD)] = None,
     score_on: Annotated[str, Option(help="test or dev.", **METHOD)] = "test",
     vectors: Annotated[str | None, Option(help="For lstm-ca and cnn-a.", **METHOD)] = None,
     epochs: Annotated[int | None, Option(help="Small samples get more.", **SIZE)] = None,
-    lr: Annotated[float | None, Option(help="The learning rate.", **SIZE)] = None,
-    batch_size: Annotated[int | None, Option(help="Examples in a step.", **SIZE)] = None,
+    lr: Rate = None,
+    batch_size: BatchSize = None,
     max_train: Annotated[int | None, Option(help="Examples from the source.", **SIZE)] = None,
     max_test: Annotated[int | None, Option(help="Examples to score on.", **SIZE)] = None,
     device: Device = "auto",

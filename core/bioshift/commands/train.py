@@ -15,25 +15,31 @@ Device = Annotated[str, Option(help="auto, cpu, mps, cuda or cuda:N.", **MACHINE
 Threads = Annotated[int | None, Option(min=1, help="CPU threads for each worker.", **MACHINE)]
 Cluster = Annotated[str | None, Option(help="local:N, or a Dask scheduler's address.", **MACHINE)]
 Gpus = Annotated[int | None, Option(min=1, help="Use this many GPUs, a run on each.", **MACHINE)]
+Task = Annotated[str, Option(help="relations or entities.")]
+Name = Annotated[str, Option(help="A name for the study.")]
+Protocol = Annotated[str, Option(help="sound or paper.", **METHOD)]
+Recipe = Annotated[str, Option(help="standard, fast or transfer.", **METHOD)]
+Rate = Annotated[float | None, Option(help="The learning rate.", **SIZE)]
+BatchSize = Annotated[int | None, Option(help="Examples in a step.", **SIZE)]
 StudyName = Annotated[str, typer.Argument(help="A study's id or name.")]
 
 
 def new_study(
     context: typer.Context,
     corpus: Annotated[list[str], Option(help="A corpus's name. Repeat it for more.")],
-    task: Annotated[str, Option(help="relations or entities.")] = "relations",
+    task: Task = "relations",
     model: Annotated[
         list[str] | None,
         Option(help="A short name, Hub id, folder or FILE.py:Class. Repeat it for more."),
     ] = None,
-    name: Annotated[str, Option(help="A name for the study.")] = "",
+    name: Name = "",
     pooled: Annotated[
         bool, Option("--pooled", help="For transfer: also train on all corpora but the target.")
     ] = False,
     folds: Annotated[int, Option(help="For crossval: the number of folds.")] = 5,
     seeds: Annotated[int, Option(help="How many times to repeat each run.")] = 1,
-    protocol: Annotated[str, Option(help="sound or paper.", **METHOD)] = "sound",
-    recipe: Annotated[str, Option(help="standard, fast or transfer.", **METHOD)] = "standard",
+    protocol: Protocol = "sound",
+    recipe: Recipe = "standard",
     rule: Annotated[
         str | None, Option(help="Pairs to study: sentence, gu or xu.", **METHOD)
     ] = None,
@@ -42,8 +48,8 @@ def new_study(
         str | None, Option(help="For lstm-ca and cnn-a: an encoder or a word2vec file.", **METHOD)
     ] = None,
     epochs: Annotated[int | None, Option(help="Skips crossval's early stopping.", **SIZE)] = None,
-    lr: Annotated[float | None, Option(help="The learning rate.", **SIZE)] = None,
-    batch_size: Annotated[int | None, Option(help="Examples in a step.", **SIZE)] = None,
+    lr: Rate = None,
+    batch_size: BatchSize = None,
     max_train: Annotated[int | None, Option(help="Examples from each source.", **SIZE)] = None,
     max_test: Annotated[int | None, Option(help="Examples from each target.", **SIZE)] = None,
     device: Device = "auto",

@@ -18,7 +18,7 @@ from bioshift.models.pair_classifier import PairClassifier
 from bioshift.models.tagger import Tagger
 from bioshift.studies import status
 from bioshift.studies.study import Run
-from bioshift.tasks import entities
+from bioshift.tasks import entities, relation_scores
 from bioshift.tasks.examples import Examples, of_part
 from bioshift.training import fast, inference, loop
 from bioshift.training.device import describe
@@ -101,12 +101,13 @@ class Neural(Model):
     def _score(self, examples: Examples, values: np.ndarray) -> float:
         """The task's F1, or 0 while the model finds nothing."""
         if self.run.task == "relations":
-            gold, predicted = examples.table.gold.to_numpy() == 1, values > 0.5
-            f1s = [_f1(np.flatnonzero(gold == c), np.flatnonzero(predicted == c)) for c in (0, 1)]
-            return sum(f1s) / 2 if f1s[1] else 0.0
+            pairs = examples.table.assign(predicted=values > 0.5)
+            counts = relation_scores.counts(pairs, np.unique(pairs.document)).sum(0)
+            return float(relation_scores.macro_f1(counts)) if counts[0] else 0.0
         found = entities.to_spans(values, self.types, examples.table, examples.words)
         key = ["document", "start", "end", "type"]
-        return _f1(*(list(t[key].itertuples(index=False)) for t in (examples.spans, found)))
+        matches = len(found[key].merge(examples.spans[key].drop_duplicates()))
+        return 2 * matches / max(1, len(found) + len(examples.spans))
 
     def predict(self, examples: Examples, with_vectors: bool = False) -> Prediction:
         features = self.network.features(examples)
@@ -133,7 +134,3 @@ class Own(Neural):
     def _untrained(self) -> Network:
         torch.manual_seed(self.run.seed)
         return self.make()
-
-
-def _f1(gold: Sequence[object] | np.ndarray, predicted: Sequence[object] | np.ndarray) -> float:
-    return 2 * len(set(gold) & set(predicted)) / max(1, len(gold) + len(predicted))
