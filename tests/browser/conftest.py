@@ -36,3 +36,13 @@ def visit(browser):
     for tab in tabs:
         tab.page.context.close()
     assert [problem for tab in tabs for problem in tab.problems] == []
+
+
+@pytest.fixture(scope="module")
+def workspace(tmp_path_factory):
+    return tmp_path_factory.mktemp("workspace")
+
+
+@pytest.fixture(scope="module")
+def server(serve, workspace):
+    return serve(workspace)

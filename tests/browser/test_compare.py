@@ -6,23 +6,12 @@ import subprocess
 import sys
 
 import numpy as np
-import pytest
 from scipy import stats
 
 CROSSVAL = (
     "crossval --task entities --corpus sample-abstracts --model dictionary --model bert-tiny "
     "--epochs 1 --max-train 60 --threads 1 --json"
 )
-
-
-@pytest.fixture(scope="module")
-def workspace(tmp_path_factory):
-    return tmp_path_factory.mktemp("compare")
-
-
-@pytest.fixture(scope="module")
-def server(serve, workspace):
-    return serve(workspace)
 
 
 def table(tab, nth):

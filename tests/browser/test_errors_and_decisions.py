@@ -19,16 +19,6 @@ from bioshift.studies.launch import cancel
 CORPUS_TEXT = re.compile(r"term\d")
 
 
-@pytest.fixture(scope="module")
-def workspace(tmp_path_factory):
-    return tmp_path_factory.mktemp("errors")
-
-
-@pytest.fixture(scope="module")
-def server(serve, workspace):
-    return serve(workspace)
-
-
 @pytest.fixture(autouse=True)
 def home(workspace, monkeypatch):
     monkeypatch.setenv("BIOSHIFT_HOME", str(workspace))

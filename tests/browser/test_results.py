@@ -13,16 +13,6 @@ from bioshift.analysis.cells import cell_scores
 SAMPLES = ("sample-abstracts", "sample-notes", "sample-posts")
 
 
-@pytest.fixture(scope="module")
-def workspace(tmp_path_factory):
-    return tmp_path_factory.mktemp("results")
-
-
-@pytest.fixture(scope="module")
-def server(serve, workspace):
-    return serve(workspace)
-
-
 @pytest.fixture(autouse=True)
 def home(workspace, monkeypatch):
     monkeypatch.setenv("BIOSHIFT_HOME", str(workspace))
