@@ -143,6 +143,6 @@ def _take_idle(environment: dict[str, str]) -> _Child | None:
 
 
 @atexit.register
-def _end_idle() -> None:
+def end_idle_workers() -> None:
     for child in list(_idle):
         child.end_if_idle()
