@@ -6,8 +6,10 @@ import tiny_checkpoints
 import torch
 from torch.testing import assert_close
 
+from bioshift.models import bert
 from bioshift.models.bert import Dense
 from bioshift.models.encoder import load_encoder
+from bioshift.models.layout import Padded
 from bioshift.models.network import dropout
 from bioshift.models.pretrained import PIECE_TABLE, bert_name
 from bioshift.models.ragged import PAD
@@ -19,26 +21,49 @@ READ = torch.tensor([[1, 4], [2, 0]])
 HEAD = torch.randn(16, 3, generator=torch.Generator().manual_seed(0))
 
 
-def plain_logits(model, tokens=TOKENS):
+@pytest.fixture(params=["cpu", "gpu"])
+def either_layout(request, monkeypatch):
+    if request.param == "gpu":
+        monkeypatch.setattr(bert, "lay_out", lambda tokens, heads, _: Padded(tokens, heads))
+
+
+def ragged_batch(seed):
+    """Rows of very different lengths, of which some are read once, some often and some never."""
+    chance = np.random.default_rng(seed)
+    sizes = chance.integers(1, 30, chance.integers(1, 9))
+    tokens, read = np.full((2, len(sizes), sizes.max() + chance.integers(3)), PAD)
+    for row, size in enumerate(sizes):
+        tokens[row, :size] = chance.integers(5, 60, size)
+        count = chance.integers(row == 0, size + 1)
+        read[row, :count] = chance.integers(size, size=count)
+    return torch.from_numpy(tokens), torch.from_numpy(read)
+
+
+def plain_logits(model, tokens=TOKENS, read=READ):
     ids = tokens.where(tokens != PAD, model.config.pad_token_id)
     states = model(input_ids=ids, attention_mask=tokens != PAD).last_hidden_state
-    return states[torch.arange(2)[:, None], READ] @ HEAD
+    return states[torch.arange(len(tokens))[:, None], read] @ HEAD
 
 
-def both(folder, family, **settings):
+def both(folder, family, tokens=TOKENS, **settings):
     plain = tiny_checkpoints.build(folder, family, **settings).train()
     ours = load_encoder(folder).train()
-    ours.train_only(TOKENS[TOKENS != PAD].unique())
+    ours.train_only(tokens[tokens != PAD].unique())
     return plain, ours
 
 
 # A rate too small to drop anything takes the path that training takes.
 @pytest.mark.parametrize("rate", [0.0, 1e-12])
 @pytest.mark.parametrize("family", FAMILIES)
-def test_logits_and_gradients_equal_those_of_transformers(tmp_path, family, rate):
+@pytest.mark.parametrize("seed", range(5))
+def test_logits_and_gradients_equal_those_of_transformers(
+    tmp_path, either_layout, family, rate, seed
+):
+    tokens, read = ragged_batch(seed)
     setting = "attention_dropout" if family == "distilbert" else "attention_probs_dropout_prob"
-    plain, ours = both(tmp_path, family, **{setting: rate})
-    expected, logits = plain_logits(plain), ours(TOKENS, READ)[-1] @ HEAD
+    plain, ours = both(tmp_path, family, tokens, **{setting: rate})
+    expected = plain_logits(plain, tokens, read)[read != PAD]
+    logits = (ours(tokens, read)[-1] @ HEAD)[read != PAD]
     assert_close(logits, expected, atol=1e-4, rtol=1e-4)
 
     expected.square().mean().backward()
@@ -69,6 +94,15 @@ def test_training_only_the_rows_in_use_leaves_the_same_model_for_unseen_pieces(t
     mixed = TOKENS.where(TOKENS != 41, 60)
     expected = plain_logits(plain.eval(), mixed)
     assert_close(ours.eval()(mixed, READ)[-1] @ HEAD, expected, atol=2e-3, rtol=2e-3)
+
+
+def test_every_layers_states_equal_those_of_transformers(tmp_path, either_layout):
+    tokens, _ = ragged_batch(0)
+    plain, ours = both(tmp_path, "bert", tokens)
+    real = tokens != PAD
+    expected = plain(tokens.clamp(min=0), real, output_hidden_states=True).hidden_states[1:]
+    for states, wanted in zip(ours(tokens, last=len(expected)), expected, strict=True):
+        assert_close(states[real], wanted[real], atol=1e-4, rtol=1e-4)
 
 
 def test_another_family_goes_through_transformers(tmp_path):

@@ -9,6 +9,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
+from bioshift.models.layout import Layout, lay_out
 from bioshift.models.network import dropout
 from bioshift.models.pretrained import PIECE_TABLE, Weights
 from bioshift.models.ragged import PAD
@@ -85,38 +86,23 @@ class Layer(nn.Module):
         self.widen = Dense(weights, f"{name}.intermediate.dense")
         self.narrow = Dense(weights, f"{name}.output.dense")
         self.output_norm = Norm(weights, f"{name}.output.LayerNorm", config)
-        self.heads = config["num_attention_heads"]
         self.dropout = config["hidden_dropout_prob"]
         self.attention_dropout = config["attention_probs_dropout_prob"]
 
-    def forward(self, x: Tensor, mask: Tensor, read: Tensor | None = None) -> Tensor:
+    def forward(self, x: Tensor, layout: Layout, read: Tensor | None) -> tuple[Tensor, Layout]:
+        """The states of the pieces, or only of those at the positions to `read`."""
         cast = x  # once for the three projections, where autocast would do it for each
         if torch.is_autocast_enabled(x.device.type):
             cast = x.to(torch.get_autocast_dtype(x.device.type))
-        keys, values = self._by_head(self.key(cast)), self._by_head(self.value(cast))
+        keys, values, asking = self.key(cast), self.value(cast), layout
         if read is not None:
-            x = cast = at_positions(x, read)
-        attended = self._attention(self._by_head(self.query(cast)), keys, values, mask)
-        mixed = self.mix(attended.transpose(1, 2).flatten(2))
+            x, asking = layout.at(x, read)
+            cast = x
+        rate = self.attention_dropout if self.training else 0.0
+        mixed = self.mix(layout.attend(self.query(cast), keys, values, asking, rate))
         x = self.attention_norm(x + dropout(mixed, self.dropout, self.training))
         fed = self.narrow(F.gelu(self.widen(x)))
-        return self.output_norm(x + dropout(fed, self.dropout, self.training))
-
-    def _by_head(self, x: Tensor) -> Tensor:
-        return x.unflatten(-1, (self.heads, -1)).transpose(1, 2)
-
-    def _attention(self, queries: Tensor, keys: Tensor, values: Tensor, mask: Tensor) -> Tensor:
-        rate = self.attention_dropout if self.training else 0.0
-        if not rate or queries.device.type != "cpu":
-            return F.scaled_dot_product_attention(queries, keys, values, mask.to(keys.dtype), rate)
-        scores = torch.add(mask, queries @ keys.mT, alpha=keys.shape[-1] ** -0.5)
-        return dropout(scores.softmax(-1), rate, True) @ values
-
-
-def at_positions(states: Tensor, positions: Tensor) -> Tensor:
-    rows, length, width = states.shape
-    flat = positions.clamp(min=0) + length * torch.arange(rows, device=states.device)[:, None]
-    return states.flatten(0, 1).index_select(0, flat.flatten()).view(rows, -1, width)
+        return self.output_norm(x + dropout(fed, self.dropout, self.training)), asking
 
 
 class Bert(nn.Module):
@@ -135,6 +121,7 @@ class Bert(nn.Module):
             for number in range(config["num_hidden_layers"])
         )
         self.dropout = config["hidden_dropout_prob"]
+        self.heads = config["num_attention_heads"]
         self.vocabulary_size, self.width = self.pieces.pretrained.shape
         self.limit = len(self.positions) - self.first_position
         self.frozen = 0
@@ -149,28 +136,33 @@ class Bert(nn.Module):
         self.requires_grad_(False)
         self.layers[layers:].requires_grad_(True)
 
-    def forward(self, tokens: Tensor, read: Tensor | None = None) -> list[Tensor]:
-        """Each layer's states; the last layer's only at the positions to `read`, if given."""
-        return self._through(self.layers, self._embed(tokens), tokens, read)
+    def forward(self, tokens: Tensor, read: Tensor | None = None, last: int = 1) -> list[Tensor]:
+        """The `last` layers' states; the top one's only at the positions to `read`, if given."""
+        layout = lay_out(tokens, self.heads, self.width)
+        return _through(self.layers, self._embed(tokens, layout), layout, read, last)
 
     def frozen_states(self, tokens: Tensor) -> Tensor:
-        return self._through(self.layers[: self.frozen], self._embed(tokens), tokens, None)[-1]
+        layout = lay_out(tokens, self.heads, self.width)
+        return _through(self.layers[: self.frozen], self._embed(tokens, layout), layout)[-1]
 
     def above_frozen(self, states: Tensor, tokens: Tensor, read: Tensor) -> Tensor:
-        return self._through(self.layers[self.frozen :], states, tokens, read)[-1]
+        layout = lay_out(tokens, self.heads, self.width)
+        return _through(self.layers[self.frozen :], layout.pack(states).float(), layout, read)[-1]
 
-    def _embed(self, tokens: Tensor) -> Tensor:
+    def _embed(self, tokens: Tensor, layout: Layout) -> Tensor:
+        steps = torch.arange(tokens.shape[1], device=tokens.device).expand_as(tokens)
         places = self.positions[self.first_position : self.first_position + tokens.shape[1]]
         places = places if self.segments is None else places + self.segments[0]
-        x = self.norm(self.pieces(tokens.clamp(min=0)) + places)
-        return dropout(x, self.dropout, self.training)
+        x = self.pieces(layout.pack(tokens).clamp(min=0)) + F.embedding(layout.pack(steps), places)
+        return dropout(self.norm(x), self.dropout, self.training)
 
-    def _through(
-        self, layers: nn.ModuleList, x: Tensor, tokens: Tensor, read: Tensor | None
-    ) -> list[Tensor]:
-        mask = torch.where(tokens == PAD, -torch.inf, 0.0)[:, None, None]
-        states = []
-        for layer in layers:
-            x = layer(x, mask, read if layer is layers[-1] else None)
-            states.append(x)
-        return states
+
+def _through(
+    layers: nn.ModuleList, x: Tensor, layout: Layout, read: Tensor | None = None, last: int = 1
+) -> list[Tensor]:
+    states = []
+    for above, layer in zip(reversed(range(len(layers))), layers, strict=True):
+        x, layout = layer(x, layout, None if above else read)
+        if above < last:
+            states.append(layout.unpack(x))
+    return states

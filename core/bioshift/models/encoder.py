@@ -7,7 +7,8 @@ import torch
 from torch import Tensor, nn
 
 from bioshift.errors import UserError
-from bioshift.models.bert import FAMILIES, Bert, at_positions
+from bioshift.models.bert import FAMILIES, Bert
+from bioshift.models.layout import at_positions
 from bioshift.models.network import Batch, Features, Network, masked_mean
 from bioshift.models.pretrained import Weights, read_config
 from bioshift.models.ragged import PAD, Ragged
@@ -42,12 +43,13 @@ class OtherFamily(nn.Module):
     def train_only(self, pieces: Tensor) -> None:
         """Trains its whole table."""
 
-    def forward(self, tokens: Tensor, read: Tensor | None = None) -> list[Tensor]:
+    def forward(self, tokens: Tensor, read: Tensor | None = None, last: int = 1) -> list[Tensor]:
         real = tokens != PAD
         padded = tokens.where(real, self.model.config.pad_token_id or 0)
         output = self.model(input_ids=padded, attention_mask=real.long(), output_hidden_states=True)
-        last = output.last_hidden_state
-        return [*output.hidden_states[1:-1], last if read is None else at_positions(last, read)]
+        top = output.last_hidden_state
+        states = [*output.hidden_states[1:-1], top if read is None else at_positions(top, read)]
+        return states[-last:]
 
 
 def load_encoder(folder: Path) -> Bert | OtherFamily:
@@ -93,14 +95,14 @@ class EncoderNetwork(Network):
     def encode(self, batch: Batch, with_context: bool) -> tuple[Tensor, Tensor | None]:
         if "frozen" in batch:
             assert isinstance(self.encoder, Bert)
-            lower = self.frozen_states[batch["frozen"].clamp(min=0)].float()
+            lower = self.frozen_states[batch["frozen"].clamp(min=0)]
             return self.encoder.above_frozen(lower, batch["tokens"], batch["read"]), None
         if not with_context:
             return self.encoder(batch["tokens"], batch["read"])[-1], None
-        states = self.encoder(batch["tokens"])
+        states = self.encoder(batch["tokens"], last=CONTEXT_LAYERS)
         steps = torch.arange(batch["tokens"].shape[1], device=states[0].device)
         inside = (steps >= batch["context"][:, :1]) & (steps < batch["context"][:, 1:])
-        means = [masked_mean(layer, inside) for layer in states[-CONTEXT_LAYERS:]]
+        means = [masked_mean(layer, inside) for layer in states]
         return at_positions(states[-1], batch["read"]), torch.stack(means).mean(0)
 
 

@@ -58,6 +58,11 @@ def attend(scores: Tensor, tokens: Tensor, states: Tensor) -> Tensor:
     return scores.masked_fill((tokens == PAD)[:, None], -torch.inf).softmax(-1) @ states
 
 
+def full_precision(x: Tensor) -> torch.autocast:
+    """For small products of many shapes: in bf16, a CPU would compile a kernel for each."""
+    return torch.autocast(x.device.type, enabled=False)
+
+
 def dropout(x: Tensor, rate: float, training: bool) -> Tensor:
     """On a CPU, drawing a mask costs more than a small layer. A slice at a random offset of one
     long mask has the same distribution and costs nothing."""

@@ -11,7 +11,7 @@ from torch import Tensor, nn
 from bioshift.models.base import type_words
 from bioshift.models.bert import Dense
 from bioshift.models.encoder import HEAD_DROPOUT, EncoderNetwork, enclosed
-from bioshift.models.network import Batch, Features, dropout, pair_labels
+from bioshift.models.network import Batch, Features, dropout, full_precision, pair_labels
 from bioshift.models.pretrained import Weights
 from bioshift.models.ragged import Ragged, both_ends
 from bioshift.studies.checkpoints import Checkpoint
@@ -78,5 +78,6 @@ class PairClassifier(EncoderNetwork):
 
     def forward(self, batch: Batch, with_context: bool = False) -> tuple[Tensor, Tensor | None]:
         states, context = self.encode(batch, with_context)
-        pooled = self.activation(self.pool(states.flatten(1)))
-        return self.classify(dropout(pooled, HEAD_DROPOUT, self.training))[:, None], context
+        with full_precision(states):
+            pooled = self.activation(self.pool(states.flatten(1).float()))
+            return self.classify(dropout(pooled, HEAD_DROPOUT, self.training))[:, None], context

@@ -9,7 +9,7 @@ from torch import Tensor, nn
 
 from bioshift.models.base import Prediction
 from bioshift.models.encoder import HEAD_DROPOUT, EncoderNetwork, enclosed
-from bioshift.models.network import Batch, Features, dropout
+from bioshift.models.network import Batch, Features, dropout, full_precision
 from bioshift.models.ragged import Ragged
 from bioshift.studies.checkpoints import Checkpoint
 from bioshift.tasks import entities
@@ -79,7 +79,8 @@ class Tagger(EncoderNetwork):
 
     def forward(self, batch: Batch, with_context: bool = False) -> tuple[Tensor, Tensor | None]:
         states, context = self.encode(batch, with_context)
-        logits = self.classify(dropout(states, HEAD_DROPOUT, self.training))
+        with full_precision(states):
+            logits = self.classify(dropout(states.float(), HEAD_DROPOUT, self.training))
         if "unmarked" in batch:  # in a pool, "outside" may be any type that this source ignores
             hidden = logits[..., 1:].masked_fill(batch["unmarked"][:, None] == 0, -torch.inf)
             outside = torch.cat([logits[..., :1], hidden], -1).logsumexp(-1, keepdim=True)

@@ -1,6 +1,5 @@
 """Which processor computes, and at what precision."""
 
-import os
 import platform
 from contextlib import AbstractContextManager, nullcontext
 from typing import Any
@@ -8,10 +7,6 @@ from typing import Any
 import torch
 
 from bioshift.errors import UserError
-
-# oneDNN keeps a kernel of 0.7 MB for each shape of bf16 product, and by default 1,024 of them.
-for cache_size in ("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "LRU_CACHE_CAPACITY"):
-    os.environ.setdefault(cache_size, "512")
 
 
 def choose(name: str, threads: int | None = None) -> torch.device:

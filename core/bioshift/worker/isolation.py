@@ -23,6 +23,20 @@ POLL_SECONDS = 0.2
 IDLE_SECONDS = 5  # long enough to import torch once for a study, not once for each run
 THREAD_VARIABLES = ("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS")
 READ_AT_START = ("BIOSHIFT_", "CUDA_", "HF_", "OMP_", "PYTHON")
+# A step frees gigabytes, and glibc would hand them back to be cleared again for the next one.
+ALLOCATOR = {
+    "mmap_threshold": 2**25,
+    "trim_threshold": 2**30,
+    "hugetlb": 1,  # asks for transparent huge pages
+    "tcache_count": 0,  # small blocks that are held back keep large ones from merging
+    "mxfast": 0,
+}
+TUNING = {
+    "GLIBC_TUNABLES": ":".join(f"glibc.malloc.{name}={value}" for name, value in ALLOCATOR.items()),
+    # oneDNN keeps a kernel of 0.7 MB for each shape of bf16 product, and by default 1,024 of them.
+    "ONEDNN_PRIMITIVE_CACHE_CAPACITY": "512",
+    "LRU_CACHE_CAPACITY": "512",
+}
 
 
 class Request(NamedTuple):
@@ -64,7 +78,8 @@ def _environment(threads: int | None) -> dict[str, str]:
     # Dask sets MALLOC_TRIM_THRESHOLD_, which makes every large tensor a call to the system.
     unwanted = ("BIOSHIFT_HOME", "MALLOC_TRIM_THRESHOLD_")
     inherited = {name: value for name, value in os.environ.items() if name not in unwanted}
-    return inherited | (dict.fromkeys(THREAD_VARIABLES, str(threads)) if threads else {})
+    limits = dict.fromkeys(THREAD_VARIABLES, str(threads)) if threads else {}
+    return TUNING | inherited | limits
 
 
 def _cause_of_death(code: int) -> str:
