@@ -4,7 +4,7 @@ import streamlit as st
 from starlette.middleware import Middleware
 
 from bioshift.access import TokenGuard
-from bioshift.ui import shell
+from bioshift.ui import shell, warm_up
 from bioshift.ui.text import show_user_error, user_errors
 
 # file in pages/: (title, Material icon)
@@ -33,7 +33,7 @@ def main() -> None:
 
     page = st.navigation([st.Page(front_door, default=True, visibility="hidden"), *pages])
     shell.sidebar()
-    with user_errors():
+    with warm_up.around_page(), user_errors():
         page.run()
 
 

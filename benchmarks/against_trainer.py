@@ -1,9 +1,10 @@
 """bioshift beside the Hugging Face Trainer, with its defaults and tuned: time, memory and F1.
 
-    python benchmarks/against_trainer.py [tiny] [base] [folds] [--task T] [--compile]
+    python benchmarks/against_trainer.py [tiny] [base] [folds] [learnt] [--task T] [--compile]
 
 Both sides get the same examples and settings, and are timed as whole commands. The base-size row
 also gives the mean step, beside the time that the encoder's matrix products alone would take.
+Its 30 steps say nothing of F1, which is what the long row `learnt` is for. That runs only if named.
 """
 
 import argparse
@@ -17,7 +18,7 @@ from pathlib import Path
 
 import numpy as np
 import torch
-from measuring import measure
+from measuring import BIOSHIFT, measure
 
 from bioshift.corpora import library
 from bioshift.studies.checkpoints import fetch
@@ -34,6 +35,7 @@ ROWS = {
     "folds": replace(
         USUAL, kind="crossval", score_on="test", models=("minilm",), max_train=640, max_test=300
     ),
+    "learnt": replace(USUAL, models=("bert",), max_train=1600, max_test=1500),
 }
 WARM_STEPS = 5
 
@@ -111,7 +113,7 @@ def compare(name, design, folder, compiles):
     (folder / "job.json").write_text(json.dumps(trainers_job(study)))
     ours = replace(design, recipe="fast") if name == "folds" else design
     (folder / "study.toml").write_text(ours.to_toml())
-    command = [sys.executable, "-m", "bioshift", "run", folder / "study.toml", "--json"]
+    command = [*BIOSHIFT, "run", folder / "study.toml", "--json"]
     first, again = measure(*command), measure(*command)
     f1 = np.mean([cell["f1"] for cell in first.answer["cells"]])
     step, floor = (
@@ -122,7 +124,7 @@ def compare(name, design, folder, compiles):
         f"; step {step:.3f} s, floor {floor:.3f} s" if step else ""
     )
     show(label, "bioshift", first, first, f1, notes)
-    rivals = {"Trainer, tuned": ["--tuned"]} | ({} if name == "folds" else {"Trainer": []})
+    rivals = {"Trainer, tuned": ["--tuned"]} | ({"Trainer": []} if name in ("tiny", "base") else {})
     rivals |= {"Trainer, compiled": ["--tuned", "--compile"]} if compiles else {}
     for rival, options in rivals.items():
         theirs = measure(sys.executable, SCRIPT, folder / "job.json", *options)
@@ -141,7 +143,7 @@ def show(label, who, measured, ours, f1, notes):
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("rows", nargs="*", default=list(ROWS))
+    parser.add_argument("rows", nargs="*", default=["tiny", "base", "folds"])
     parser.add_argument("--task", action="append", choices=examples.TASKS)
     parser.add_argument("--compile", action="store_true", help="also try torch.compile")
     asked = parser.parse_args()

@@ -16,7 +16,7 @@ from pathlib import Path
 
 import psutil
 
-from bioshift.analysis.cells import cell_scores
+from bioshift.analysis.live import cell_scores
 from bioshift.studies import launch, status
 from bioshift.studies.design import Design
 from bioshift.studies.plan import plan

@@ -1,12 +1,15 @@
 """Time a command, and watch the memory of all its processes."""
 
 import json
+import sys
 import tempfile
 import time
 from contextlib import suppress
 from typing import Any, NamedTuple
 
 import psutil
+
+BIOSHIFT = (sys.executable, "-m", "bioshift")
 
 
 class Measured(NamedTuple):
@@ -35,5 +38,5 @@ def measure(*command: object) -> Measured:
         errors.seek(0)
         if process.wait():
             raise SystemExit(f"{command} failed:\n{errors.read().decode()[-2000:]}")
-        last = out.read().splitlines()[-1]
+        last = (out.read().splitlines() or [b""])[-1]
         return Measured(seconds, peak / 1e6, json.loads(last) if last.startswith(b"{") else None)

@@ -22,7 +22,7 @@ from pathlib import Path
 import psutil
 
 from bioshift import workspace
-from bioshift.studies import launch, status, store
+from bioshift.studies import launch, seals, status, store
 from bioshift.studies.design import Design
 from bioshift.studies.plan import plan
 from bioshift.studies.presets import SAMPLES
@@ -167,7 +167,7 @@ def prepare(design: Design, home: Path) -> Study:
 
 def results(home: Path) -> dict[Path, bytes]:
     """Every weight, prediction and vector. The records hold times, which differ."""
-    files = (file for file in home.glob("results/*/*") if file.name != store.RECORD)
+    files = (file for file in home.glob("results/*/*") if file.name != seals.RECORD)
     return {file.relative_to(home): file.read_bytes() for file in files}
 
 

@@ -5,18 +5,16 @@ runs from the click until Streamlit has run it; the first page's includes the se
 """
 
 import os
-import sys
 import tempfile
 import time
 from pathlib import Path
 
 from large_grid import TIMED_CLICK, Tab, chromium, running_server
-from measuring import measure
+from measuring import BIOSHIFT, measure
 
 from bioshift.studies import estimate, presets
 from bioshift.studies.plan import plan
 
-BIOSHIFT = [sys.executable, "-m", "bioshift"]
 CORPORA = [("maccrobat", "chia"), ("bc5cdr", "phaedra", "chemprot")]
 PAGES = ["Transfer", "Domain shift", "Compare models", "Errors", "Corpora", "Studies", "Overview"]
 

@@ -1,5 +1,6 @@
 """The command line: gathers the commands, and turns a user's mistake into a message."""
 
+import gc
 import io
 import sys
 
@@ -51,6 +52,7 @@ def serve_by_default(context: typer.Context) -> None:
 
 
 def main() -> None:
+    gc.set_threshold(50_000)  # imports and corpora are millions of objects, and none is garbage
     if isinstance(sys.stdout, io.TextIOWrapper):  # a pipe on Windows has no − or ρ
         sys.stdout.reconfigure(encoding="utf-8")
     try:

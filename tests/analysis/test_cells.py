@@ -5,8 +5,8 @@ import pytest
 from analysis.stored_studies import add_corpus, document, documents, finish, planned
 from sklearn.metrics import f1_score
 
-from bioshift.analysis import columns
-from bioshift.analysis.cells import cell_scores
+from bioshift.analysis import columns, live
+from bioshift.analysis.live import cell_scores
 from bioshift.commands.predictions import predictions
 from bioshift.errors import UserError
 from bioshift.studies import store, type_mapping
@@ -109,7 +109,8 @@ def test_scores_are_kept_and_a_damaged_result_is_unfinished(monkeypatch):
     (store.path(study.cells[0].evaluation) / "predictions.parquet").write_bytes(b"")
     first = cell_scores(study)
     assert first.reason.tolist() == [columns.UNFINISHED, ""]
-    monkeypatch.delattr(columns.Column, "read")
+    monkeypatch.delattr(live, "score")
+    live._remembered.cache_clear()
     pd.testing.assert_frame_equal(cell_scores(study), first)
 
 

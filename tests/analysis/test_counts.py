@@ -55,7 +55,9 @@ def test_concept_pairs_count_once_a_document_and_unreached_ones_are_misses():
     info = CorpusInfo("", "", "", Schema.of(["T"], ["R"]), {}, 0, 0)
     corpus = Corpus(info, [Document("1", "x", mentions, concept_relations=annotated)])
     related = pd.DataFrame({"document": 0, "head": [0, 1, 0, 2], "tail": [1, 2, 3, 3]})
-    counts = relation_scores.Annotated(corpus, np.array([0])).counts(related.assign(gold=0))
+    counts = relation_scores.Annotated(corpus, np.array([0])).counts(
+        related.assign(gold=0, predicted=1), "predicted"
+    )
     assert counts.tolist() == [[1, 1, 1]]
 
 

@@ -10,8 +10,9 @@ from safetensors.numpy import load_file
 from scipy import stats
 from sklearn import metrics
 
-from bioshift.analysis import live, results, shelf, vectors
-from bioshift.analysis.cells import cell_scores
+from bioshift.analysis import live, results, scoring, shelf, vectors
+from bioshift.analysis.columns import Column
+from bioshift.analysis.live import cell_scores
 from bioshift.analysis.predictions import scored_rows
 from bioshift.corpora.model import Relation
 from bioshift.studies import store
@@ -153,3 +154,36 @@ def test_a_distance_is_measured_in_the_sources_space_and_overlap_is_counted():
         ["b", "a", 2, 1],
         ["a", "b", 2, 1],
     ]
+
+
+@pytest.mark.parametrize("task", ["relations", "entities"])
+@pytest.mark.parametrize("kind", ["transfer", "crossval", "curve"])
+def test_scoring_as_results_come_in_any_order_equals_scoring_afresh(task, kind):
+    add_corpus("a")
+    add_corpus("b")
+    settings = {"transfer": {}, "crossval": {"folds": 2}, "curve": {"sizes": (4,)}}
+    study = planned("a", "b", task=task, kind=kind, seeds=2, **settings[kind])
+    for some in np.array_split(np.random.default_rng(0).permutation(study.cells), 5):
+        stepwise = live.of_study(finish(study, some))
+        afresh = scoring.score(
+            stepwise.about, replace(study, created=len(some) + stepwise.unfinished + 0.5)
+        )
+        for name in results.TABLES:
+            pd.testing.assert_frame_equal(getattr(stepwise, name), getattr(afresh, name))
+
+
+def test_a_new_result_is_scored_without_reading_the_others(monkeypatch):
+    add_corpus("a")
+    add_corpus("b")
+    study = planned("a", "b", models=["m", "n"])
+    last = next(
+        cell for cell in study.cells if (cell.model, cell.source, cell.target) == ("n", "a", "b")
+    )
+    live.of_study(finish(study, [cell for cell in study.cells if cell != last]))
+    read, plain = [], Column.read
+    monkeypatch.setattr(Column, "read", lambda *given: read.append(given[1]) or plain(*given))
+    assert live.of_study(finish(study)).unfinished == 0
+    assert {(cell.model, cell.source, cell.target) for cell in read} == {
+        ("n", "a", "b"),
+        ("n", "b", "b"),
+    }

@@ -8,8 +8,8 @@ from scipy.stats import permutation_test
 from sklearn.metrics import f1_score
 
 from bioshift.analysis import vectors
-from bioshift.analysis.cells import cell_scores
 from bioshift.analysis.errors import buckets, cases, neighbours, paired
+from bioshift.analysis.live import cell_scores
 
 
 @pytest.fixture(autouse=True)

@@ -10,8 +10,8 @@ from dataclasses import replace
 
 import psutil
 
-from bioshift.analysis.cells import cell_scores
-from bioshift.studies import status, store
+from bioshift.analysis.live import cell_scores
+from bioshift.studies import seals, status, store
 from bioshift.studies.design import Design
 from bioshift.studies.launch import Machine
 from bioshift.studies.plan import plan
@@ -46,7 +46,7 @@ def scores(study):
 def stored_bytes(study):
     names = {*study.runs, *(cell.evaluation for cell in study.cells)}
     files = (file for name in names for file in store.path(name).iterdir())
-    return {(f.parent.name, f.name): f.read_bytes() for f in files if f.name != store.RECORD}
+    return {(f.parent.name, f.name): f.read_bytes() for f in files if f.name != seals.RECORD}
 
 
 @contextmanager

@@ -18,7 +18,7 @@ from faults.processes import (
 )
 
 from bioshift import workspace
-from bioshift.analysis.cells import cell_scores
+from bioshift.analysis.live import cell_scores
 from bioshift.errors import UserError
 from bioshift.studies import checkpoints, status
 from bioshift.studies.checkpoints import Checkpoint

@@ -5,14 +5,16 @@ import shutil
 import stat
 import threading
 
+import pandas as pd
 import pytest
 from faults.processes import ONE_THREAD, done, planned, scores, states, stored_bytes
 from typer.testing import CliRunner
 
 from bioshift import workspace
+from bioshift.analysis import live
 from bioshift.cli import app
 from bioshift.errors import UserError
-from bioshift.studies import launch, status, store
+from bioshift.studies import launch, seals, status, store
 from bioshift.studies import study as studies
 from bioshift.worker import isolation, trained
 from bioshift.worker.drain import drain
@@ -49,7 +51,7 @@ def test_no_flipped_bit_of_a_record_changes_what_it_says():
     with store.writing("result") as (folder, record):
         (folder / "table").write_text("rows")
         record.update(documents=[3, 14, 15], seconds=9.26)
-    file, chance = store.path("result") / store.RECORD, random.Random(0)
+    file, chance = store.path("result") / seals.RECORD, random.Random(0)
     whole = file.read_bytes()
     for place in chance.sample(range(len(whole)), 60):
         flip(file, place)
@@ -58,10 +60,26 @@ def test_no_flipped_bit_of_a_record_changes_what_it_says():
         file.write_bytes(whole)
 
 
+def test_a_file_that_decays_untouched_is_noticed_before_it_is_scored(monkeypatch):
+    study = done()
+    folder = store.path(study.cells[-1].evaluation)
+    stamps, plain = seals._stamps(str(folder)), seals._stamps
+    flip(folder / "predictions.parquet")
+    monkeypatch.setattr(
+        seals,
+        "_stamps",
+        lambda f: plain(f) if f != str(folder) or not (folder / seals.RECORD).exists() else stamps,
+    )
+    seals._checked.cache_clear()
+    assert status.of_study(study).state == "finished"
+    assert live.of_study(study).unfinished == 1
+    assert status.of_study(study).state == "interrupted"
+
+
 def test_large_weights_are_checked_when_they_are_used(monkeypatch):
     study = done()
     job = study.jobs()[-1]
-    monkeypatch.setattr(store, "LARGE_BYTES", 100)
+    monkeypatch.setattr(seals, "LARGE_BYTES", 100)
     flip(store.path(job.id) / "weights.safetensors")
     assert status.is_finished(job)
     with pytest.raises(UserError, match="damaged"):
@@ -73,11 +91,11 @@ def test_large_weights_are_checked_when_they_are_used(monkeypatch):
 def test_damaged_derived_scores_are_derived_again(damage):
     study = done()
     before = scores(study)
-    (file,) = study.folder.glob("scores-*/scores.json")
-    file.write_text(file.read_text().replace('"f1": 0.', '"f1": 9.'))
-    assert scores(study) == before
-    DAMAGE[damage](file)
-    assert scores(study) == before
+    (file,) = study.folder.glob("results-*/cells.parquet")
+    for spoil in (lambda file: pd.read_parquet(file).assign(f1=9).to_parquet(file), DAMAGE[damage]):
+        spoil(file)
+        live._remembered.cache_clear()
+        assert scores(study) == before
 
 
 def test_a_damaged_study_file_loses_no_run():

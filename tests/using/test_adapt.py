@@ -9,8 +9,8 @@ import pytest
 import tiny_checkpoints
 from using.commands import bioshift
 
-from bioshift.analysis.cells import cell_scores
 from bioshift.analysis.compare.opening import open_scores
+from bioshift.analysis.live import cell_scores
 from bioshift.corpora import library
 from bioshift.errors import UserError
 from bioshift.studies import adapted, checkpoints, estimate, leakage, study

@@ -4,6 +4,7 @@ A column's cells share their resamples, so the difference between two of them is
 """
 
 from collections import defaultdict
+from functools import lru_cache
 from itertools import permutations
 
 import numpy as np
@@ -17,11 +18,13 @@ RESAMPLES = 1000
 FEWEST_GROUPS = 5  # with fewer, resamples repeat themselves and the interval is far too narrow
 # (model, source, target, score) -> that score in each resample, averaged over the seeds
 Draws = dict[tuple[str, str, str, str], np.ndarray]
+Interval = tuple[str, str, str, str, float, float]
+INTERVAL = [*PLACE, "score", "low", "high"]
 
 
 def resampled(measured: dict[Cell, Measured], groups: np.ndarray) -> Draws:
     """Every score of a column's cells, and their drops. `groups` numbers each scored document's."""
-    weights, by_seed = _weights(groups), defaultdict(list)
+    weights, by_seed = _weights(tuple(groups.tolist())), defaultdict(list)
     for cell, one in measured.items():
         draws = {
             name: tally.score(weights @ tally.counts.astype(np.float32))
@@ -34,7 +37,8 @@ def resampled(measured: dict[Cell, Measured], groups: np.ndarray) -> Draws:
     return {key: np.mean(seeds, axis=0) for key, seeds in by_seed.items()}
 
 
-def _weights(groups: np.ndarray) -> np.ndarray:
+@lru_cache(maxsize=16)
+def _weights(groups: tuple[int, ...]) -> np.ndarray:
     """Resample x document: how often each was drawn. All NaN if the groups are too few."""
     names, group_of = np.unique(groups, return_inverse=True)
     if len(names) < FEWEST_GROUPS:
@@ -44,15 +48,15 @@ def _weights(groups: np.ndarray) -> np.ndarray:
     return drawn.astype(np.float32)[:, group_of]
 
 
-def _interval(draws: np.ndarray) -> list[float]:
+def interval(draws: np.ndarray) -> tuple[float, float]:
     """A resample that holds nothing to score is passed over."""
     scored = draws[np.isfinite(draws)]
-    return np.quantile(scored, [0.025, 0.975]).tolist() if len(scored) else [np.nan, np.nan]
+    low, high = np.quantile(scored, [0.025, 0.975]).tolist() if len(scored) else [np.nan] * 2
+    return low, high
 
 
-def intervals(draws: Draws) -> pd.DataFrame:
-    rows = [(*key, *_interval(values)) for key, values in draws.items()]
-    return pd.DataFrame(rows, columns=[*PLACE, "score", "low", "high"])
+def intervals(draws: Draws) -> list[Interval]:
+    return [(*key, *interval(values)) for key, values in draws.items()]
 
 
 def gaps(draws: Draws, results: Results) -> pd.DataFrame:
@@ -69,7 +73,7 @@ def gaps(draws: Draws, results: Results) -> pd.DataFrame:
         means[model] = np.mean([draws[model, a, b, "f1"] for a, b in comparable.index], axis=0)
         if len(seeds := by_seed[model].dropna()) > 1:
             means[model] += seeds.sem() * chance.standard_t(len(seeds) - 1, RESAMPLES)
-    rows = [(model, "", *_interval(mean)) for model, mean in means.items()]
+    rows = [(model, "", *interval(mean)) for model, mean in means.items()]
     pairs = list(permutations(means, 2))
     observed = np.array([(comparable[a] - comparable[b]).mean() for a, b in pairs])
     differences = np.reshape([means[a] - means[b] for a, b in pairs], (-1, RESAMPLES))

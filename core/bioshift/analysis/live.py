@@ -1,24 +1,20 @@
-"""A study in the workspace -> its results, finished or not. Computed when first wanted."""
+"""A study in the workspace -> its results, finished or not, kept until they change."""
 
+import shutil
+from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache
+from pathlib import Path
 
-import numpy as np
 import pandas as pd
 
 from bioshift import workspace
-from bioshift.analysis import bootstrap, curve, derived, results, vectors
-from bioshift.analysis.cells import KEYS, cell_table, headline
-from bioshift.analysis.columns import Column, columns
-from bioshift.analysis.measures import SCORES, Measured, Row, measure
+from bioshift.analysis import derived, results
 from bioshift.analysis.results import About, CorpusFacts, Results
-from bioshift.corpora import overlap
-from bioshift.studies import catalogue, store
+from bioshift.analysis.scoring import score
+from bioshift.studies import catalogue, seals, store
 from bioshift.studies import study as studies
-from bioshift.studies.study import Cell, Run, Study
-from bioshift.tasks import parts
-
-CLASS_COLUMNS = ["label", "shared", "precision", "recall", "f1", "support"]
+from bioshift.studies.study import Study
 
 
 def about(study: Study) -> About:
@@ -36,87 +32,30 @@ def of_study(study: Study) -> Results:
     return _remembered(str(workspace.home()), study.id, study.created, derived.state(study))
 
 
+def cell_scores(study: Study) -> pd.DataFrame:
+    """A row for each planned cell, in order. `f1` is NaN exactly where `reason` says why."""
+    return of_study(study).cells.copy()
+
+
 @lru_cache(maxsize=8)
 def _remembered(_home: str, study_id: str, _created: float, _state: str) -> Results:
     study = studies.load(study_id)
-    found = derived.cached(study, "results", _compute, results.save, results.load)
-    return replace(found, about=about(study))
-
-
-def _compute(study: Study) -> Results:
-    rows: dict[Cell, Row] = {}
-    classes, targets, overlaps = [], [], []
-    draws: bootstrap.Draws = {}
-    in_domain = {cell.run: cell.evaluation for cell in study.cells if cell.on_own_types}
-    for column in columns(study):
-        measured, facts = measure(column)
-        for cell in column.cells:
-            rows[cell] = _row(column, cell, measured.get(cell), in_domain.get(cell.run))
-        measured = {cell: one for cell, one in measured.items() if not rows[cell]["reason"]}
-        if study.design.kind != "curve":
-            classes += [vars(c) | row for c, one in measured.items() for row in one.classes]
-        if not len(column.offered):
-            continue
-        groups = parts.groups(column.corpus_id)[column.documents]
-        targets.append(_target(column, groups) | facts)
-        if study.design.kind == "transfer":
-            overlaps += _overlaps(column)
-            draws |= bootstrap.resampled(measured, groups)
-        elif study.design.kind == "curve":
-            overlaps += _overlaps(column)
-            draws |= curve.resampled(measured, groups)
-        elif column.cells[0].fold == 0:  # whole corpora are compared, so one fold will do
-            overlaps += [row for row in _overlaps(column) if row[0] != row[1]]
-    found = Results(
-        about(study),
-        cell_table(study.cells, [rows[cell] for cell in study.cells]),
-        pd.DataFrame(classes, columns=[*KEYS, *CLASS_COLUMNS]).astype({"fold": "Int64"}),
-        pd.DataFrame(targets).astype({"fold": "Int64"} if targets else {}),
-        pd.DataFrame(overlaps, columns=["source", "target", "shared", "share", "dropped"]),
-        bootstrap.intervals(draws),
-    )
-    if study.design.kind == "curve":
-        return found
-    return replace(found, gaps=bootstrap.gaps(draws, found))
-
-
-def _training_seconds(run: Run) -> float:
-    """The transfer recipe is charged for a network that it found already trained."""
-    runs = [run, replace(run, recipe="standard")] if run.recipe == "transfer" else [run]
-    return max((store.record(each.id) or {}).get("seconds") or 0.0 for each in runs)
-
-
-def _row(column: Column, cell: Cell, measured: Measured | None, at_home: str | None) -> Row:
-    task = column.study.design.task
-    row = headline(column, cell, measured.tallies["f1"].counts if measured else None)
-    row |= dict.fromkeys(("own_f1", "distance", "seconds", *SCORES[task]), np.nan)
-    row |= {"one_class": ""} | ({"types": ""} if task == "entities" else {})
-    if cell.evaluation in column.finished:
-        row["seconds"] = _training_seconds(column.study.runs[cell.run]) or np.nan
-        if at_home in column.finished:
-            row["distance"] = vectors.centre_distance(at_home, cell.evaluation)
-    if measured and not row["reason"]:
-        row |= measured.facts
-        row |= {name: tally.total() for name, tally in measured.tallies.items() if name in row}
-    return row
-
-
-def _target(column: Column, groups: np.ndarray) -> Row:
-    return {
-        "target": column.cells[0].target,
-        "fold": column.cells[0].fold,
-        "documents": len(column.documents),
-        "groups": len(set(groups)),
-        "dropped": len(column.offered) - len(column.documents),
-    }
-
-
-def _overlaps(column: Column) -> list[tuple[str, str, int, float, int]]:
-    target, found = column.cells[0].target, []
-    for source, info in column.study.corpora.items():
-        dropped = column.trained_on([cell for cell in column.cells if cell.source == source]).sum()
-        held = set() if source == target else set().union(*overlap.corpus_keys(info.id))
-        shared = [not held.isdisjoint(keys) for keys in overlap.corpus_keys(column.corpus_id)]
-        if any(shared) or dropped:
-            found.append((source, target, sum(shared), sum(shared) / len(shared), int(dropped)))
+    with suppress(OSError, ValueError):
+        if seals.verified(derived.folder(study)):
+            return replace(results.load(derived.folder(study)), about=about(study))
+    store.verify(derived.finished(study))
+    folder = derived.folder(study)
+    found = score(about(study), study)
+    if folder == derived.folder(study):  # else a run ended meanwhile
+        with suppress(OSError):  # a workspace that cannot be written to can still be read
+            _keep(found, folder)
     return found
+
+
+def _keep(found: Results, folder: Path) -> None:
+    for outdated in folder.parent.glob("results-*"):
+        shutil.rmtree(outdated)
+    with workspace.staged(folder) as draft:
+        draft.mkdir()
+        results.save(found, draft)
+        seals.seal(draft)

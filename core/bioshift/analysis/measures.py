@@ -1,6 +1,8 @@
 """Everything that is measured in one column of a study, for either task."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -17,6 +19,7 @@ from bioshift.tasks.entity_scores import Matching
 Row = dict[str, Any]
 ALL_BUT_NEVER = 0.01  # a class that is predicted for under this share of its true number
 OF_TYPE = "type:"  # begins the name of one shared type's F1
+PAIR = ["document", "head", "tail", "gold", "predicted", "score"]
 SCORES = {
     "relations": (
         *("auc", "precision", "recall", "related_f1"),
@@ -45,15 +48,73 @@ class Measured(NamedTuple):
     classes: list[Row]
 
 
-def measure(column: Column) -> tuple[dict[Cell, Measured], Row]:
-    """The column's cells that have predictions, and what is known of its target."""
-    cells = [cell for cell in column.cells if not column.why_empty(cell)]
-    if not cells:
-        return {}, {}
-    cells.sort(key=lambda cell: cell.source != cell.target)  # the others are set against these
-    if column.study.design.task == "relations":
-        return _relations(column, cells)
-    return dict(_entities(column, cells)), {}
+@dataclass(frozen=True, eq=False)
+class Measures:
+    """Measures a column's cells as they are asked for."""
+
+    column: Column
+    _at_home: dict[Cell, Measured] = field(default_factory=dict)
+
+    def of(self, cell: Cell) -> Measured | None:
+        """None if the cell has no predictions."""
+        if self.column.why_empty(cell):
+            return None
+        task = self._relations if self.column.study.design.task == "relations" else self._entities
+        if cell.source != cell.target:
+            own = self._own_cells.get((cell.model, cell.seed))
+            return task(cell, self.of(own) if own else None)
+        if cell not in self._at_home:  # the others are set against these
+            self._at_home[cell] = task(cell, None)
+        return self._at_home[cell]
+
+    def target(self) -> Row:
+        """What is known of the column's target."""
+        cell = next((cell for cell in self.column.cells if not self.column.why_empty(cell)), None)
+        if not cell or self.column.study.design.task != "relations":
+            return {}
+        return _candidates(self.column.read(cell, "predictions", PAIR), self._annotated)
+
+    @cached_property
+    def _own_cells(self) -> dict[tuple[str, int], Cell]:
+        scored = (c for c in self.column.cells if not self.column.why_empty(c))
+        return {(cell.model, cell.seed): cell for cell in scored if cell.source == cell.target}
+
+    @cached_property
+    def _annotated(self) -> relation_scores.Annotated:
+        return relation_scores.Annotated(library.load(self.column.corpus_id), self.column.documents)
+
+    def _relations(self, cell: Cell, own: Measured | None) -> Measured:
+        pairs = self.column.read(cell, "predictions", PAIR)
+        counts = relation_scores.counts(pairs, self.column.documents)
+        on_all = self._annotated.counts(pairs, "predicted")
+        tallies = {
+            "f1": Tally(relation_scores.macro_f1, counts),
+            "precision": Tally(precision, counts),
+            "recall": Tally(recall, counts),
+            "related_f1": Tally(f1, counts),
+            "annotated_precision": Tally(precision, on_all),
+            "annotated_recall": Tally(recall, on_all),
+            "annotated_f1": Tally(f1, on_all),
+        }
+        if own or cell.source == cell.target:
+            tallies["own_f1"] = (own.tallies if own else tallies)["f1"]
+        classes = relation_scores.by_class(counts.sum(axis=0))
+        used = [name for name, one in classes.items() if not _is_never_predicted(one)]
+        facts = {"auc": relation_scores.auc(pairs), "one_class": used[0] if len(used) == 1 else ""}
+        return Measured(tallies, facts, [_class(*one) for one in classes.items()])
+
+    def _entities(self, cell: Cell, own: Measured | None) -> Measured:
+        matching = self.column.matching(cell)
+        tallies, facts = _spans(self.column, cell, matching)
+        shared, classes = _by_type(matching), []
+        if cell.source == cell.target:
+            classes, tallies["own_f1"] = _types(shared, False), tallies["f1"]
+            shared = _by_type(self.column.matching(cell, shared=True)) if cell.fold is None else {}
+        elif own:
+            counts = [own.tallies[OF_TYPE + name].counts for name in shared]
+            tallies["own_f1"] = Tally(f1, np.sum(counts, axis=0))
+        tallies |= {OF_TYPE + name: Tally(f1, counts) for name, counts in shared.items()}
+        return Measured(tallies, facts, classes + _types(shared, True))
 
 
 def _class(label: str, counts: np.ndarray, shared: bool = False) -> Row:
@@ -65,38 +126,10 @@ def _is_never_predicted(counts: np.ndarray) -> bool:
     return bool(counts[0] + counts[1] <= ALL_BUT_NEVER * (counts[0] + counts[2]))
 
 
-def _relations(column: Column, cells: list[Cell]) -> tuple[dict[Cell, Measured], Row]:
-    annotated = relation_scores.Annotated(library.load(column.corpus_id), column.documents)
-    wanted = ["document", "head", "tail", "gold", "predicted", "score"]
-    measured, own = {}, {}
-    for cell in cells:
-        pairs = column.read(cell, "predictions", wanted)
-        counts = relation_scores.counts(pairs, column.documents)
-        on_all = annotated.counts(pairs[pairs.predicted == 1])
-        tallies = {
-            "f1": Tally(relation_scores.macro_f1, counts),
-            "precision": Tally(precision, counts),
-            "recall": Tally(recall, counts),
-            "related_f1": Tally(f1, counts),
-            "annotated_precision": Tally(precision, on_all),
-            "annotated_recall": Tally(recall, on_all),
-            "annotated_f1": Tally(f1, on_all),
-        }
-        if cell.source == cell.target:
-            own[cell.model, cell.seed] = tallies["f1"]
-        if (cell.model, cell.seed) in own:
-            tallies["own_f1"] = own[cell.model, cell.seed]
-        classes = relation_scores.by_class(counts.sum(axis=0))
-        used = [name for name, one in classes.items() if not _is_never_predicted(one)]
-        facts = {"auc": relation_scores.auc(pairs), "one_class": used[0] if len(used) == 1 else ""}
-        measured[cell] = Measured(tallies, facts, [_class(*one) for one in classes.items()])
-    return measured, _candidates(pairs, annotated)
-
-
 def _candidates(pairs: pd.DataFrame, annotated: relation_scores.Annotated) -> Row:
     related = int(pairs.gold.sum())
     unrelated = len(pairs) - related
-    reached, _, left_out = annotated.counts(pairs[pairs.gold == 1]).sum(axis=0)
+    reached, _, left_out = annotated.counts(pairs, "gold").sum(axis=0)
     return {
         "related": related,
         "unrelated": unrelated,
@@ -106,23 +139,6 @@ def _candidates(pairs: pd.DataFrame, annotated: relation_scores.Annotated) -> Ro
         "left_out": left_out,
         "by_concept": annotated.by_concept,
     }
-
-
-def _entities(column: Column, cells: list[Cell]) -> Iterator[tuple[Cell, Measured]]:
-    own: dict[tuple[str, int], dict[str, np.ndarray]] = {}
-    for cell in cells:
-        matching, learner = column.matching(cell), (cell.model, cell.seed)
-        tallies, facts = _spans(column, cell, matching)
-        shared = _by_type(matching)
-        classes = []
-        if cell.source == cell.target:
-            classes, tallies["own_f1"] = _types(shared, False), tallies["f1"]
-            shared = _by_type(column.matching(cell, shared=True)) if cell.fold is None else {}
-            own[learner] = shared
-        elif learner in own:
-            tallies["own_f1"] = Tally(f1, np.sum([own[learner][name] for name in shared], axis=0))
-        tallies |= {OF_TYPE + name: Tally(f1, counts) for name, counts in shared.items()}
-        yield cell, Measured(tallies, facts, classes + _types(shared, True))
 
 
 def _by_type(matching: Matching) -> dict[str, np.ndarray]:

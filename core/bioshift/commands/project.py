@@ -1,5 +1,7 @@
 """`bioshift project`, hidden: the dashboard runs it to compute a projection outside itself."""
 
+import os
+import sys
 from typing import Annotated
 
 import typer
@@ -16,6 +18,8 @@ def project(
     from bioshift.analysis import projection
     from bioshift.studies.study import load
 
+    if sys.platform != "win32":
+        os.nice(5)  # clicks come first
     planned = projection.plan(load(study), model, source, method)
     try:
         projection.compute(planned, lambda done: workspace.write_json(planned.progress_file, done))

@@ -18,7 +18,7 @@ def score(
 ) -> None:
     """Make a copy of a study that also has your own system's predictions."""
     from bioshift.analysis import given
-    from bioshift.analysis.cells import cell_scores
+    from bioshift.analysis.live import cell_scores
     from bioshift.commands.working import cell_records, print_scores
     from bioshift.studies.study import load
 

@@ -35,6 +35,7 @@ def serve(
     import uvicorn
 
     from bioshift.access import ensure_token
+    from bioshift.ui import warm_up
 
     private = workspace.folder("server")
     listener = _listen(port)
@@ -44,6 +45,7 @@ def serve(
         os.environ["BIOSHIFT_READ_ONLY"] = "1"
     repository = workspace.checkout() or Path(workspace.__file__).parent / "dashboard"
     app = runpy.run_path(str(repository / "app.py"))["app"]
+    warm_up.begin()
 
     print(f"The dashboard is at {link}", flush=True)
     print("Ctrl-C stops it; studies that it started go on.", flush=True)

@@ -10,7 +10,8 @@ from rich.console import Console
 from rich.live import Live
 from rich.text import Text
 
-from bioshift.analysis.cells import KEYS_OF_KIND, cell_scores
+from bioshift.analysis.cells import KEYS_OF_KIND
+from bioshift.analysis.live import cell_scores
 from bioshift.commands.output import print_json, print_table
 from bioshift.errors import UserError
 from bioshift.studies import status, store

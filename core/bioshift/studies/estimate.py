@@ -29,7 +29,7 @@ GPU_SPEED_UP = 20  # a guess
 
 LIKE_RUNS = 3  # how many timed runs, the nearest in size, scale an estimate
 TELLING_SECONDS = 3  # a shorter run is mostly overhead
-HISTORY = 600  # runs, from the newest studies
+HISTORY = 200  # runs of the first seed, from the newest studies
 
 
 class Timing(NamedTuple):
@@ -127,7 +127,7 @@ def _history(on_gpu: bool) -> dict[object, list[Timing]]:
     jobs: dict[str, Job] = {}
     for study in studies.stored():
         if len(jobs) < HISTORY:
-            jobs |= {job.id: job for job in study.jobs()}
+            jobs |= {job.id: job for job in study.jobs() if not job.run.seed}
     return _timings(jobs.values(), on_gpu)
 
 

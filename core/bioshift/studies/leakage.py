@@ -36,7 +36,7 @@ def is_trained_on(corpus_id: str, documents: np.ndarray, runs: Iterable[Run]) ->
     """For each of these documents of the corpus, whether any of the runs trained on a copy."""
     trained: set[str] = set()
     copied: set[int] = set()
-    for run in runs:
+    for run in {(run.sources, run.checkpoint): run for run in runs}.values():
         trained |= trained_keys(run)
         if run.checkpoint and (known := adapted.seen(run.checkpoint.revision).passages):
             copied |= _copied(corpus_id, known)

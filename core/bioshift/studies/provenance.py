@@ -23,7 +23,7 @@ def summary(study: Study, progress: StudyStatus | None = None) -> dict[str, Any]
         "runs": len(progress.jobs),
         "finished": progress.count("finished"),
         "failed": progress.count("failed"),
-        "bytes": store.disk_use(launch.result_ids(study)),
+        "bytes": sum(store.disk_use(launch.result_ids(study)).values()),
     }
 
 

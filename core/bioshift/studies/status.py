@@ -7,12 +7,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from filelock import FileLock, Timeout
 
 from bioshift import workspace
 from bioshift.studies import store
+from bioshift.studies.seals import Record
 from bioshift.studies.study import Job, Study
 
 FULL_DISK = "The disk is full. Free some space, or delete old studies, then resume the study."
@@ -78,7 +79,12 @@ def is_held(lock: FileLock) -> bool:
 
 
 def is_finished(job: Job) -> bool:
-    return all(map(store.is_finished, (job.id, *job.targets)))
+    return _finished_run(job) is not None
+
+
+def _finished_run(job: Job) -> Record | None:
+    found = store.records([job.id, *job.targets])
+    return found[job.id] if len(found) > len(job.targets) else None
 
 
 def write_progress(run_id: str, progress: Progress) -> None:
@@ -131,8 +137,7 @@ def discard_drafts(job: Job) -> None:
 
 
 def of_job(job: Job) -> JobStatus:
-    record: dict[str, Any] | None = store.record(job.id)
-    if record and all(map(store.is_finished, job.targets)):
+    if record := _finished_run(job):
         return JobStatus(job, "finished", Progress("", 1.0, record["seconds"], record["losses"]))
     progress = read_progress(job.id)
     if progress and progress.failure:

@@ -4,7 +4,6 @@
 """
 
 from functools import cache
-from itertools import starmap
 
 import numpy as np
 import pandas as pd
@@ -53,7 +52,9 @@ class Annotated:
 
     def __init__(self, corpus: Corpus, documents: np.ndarray) -> None:
         schema, self._documents = corpus.info.schema, corpus.documents
-        self._keys = {i: relations.annotated(corpus.documents[i], schema) for i in documents}
+        self._keys = {
+            i: relations.annotated(corpus.documents[i], schema) for i in documents.tolist()
+        }
         self._claims = cache(self._claimed)  # many cells call the same pairs related
         self.by_concept = any(
             relation.type in schema.relation_types
@@ -61,19 +62,20 @@ class Annotated:
             for relation in document.concept_relations
         )
 
-    def counts(self, related: pd.DataFrame) -> np.ndarray:
-        """For each document: hits, false alarms and misses of the pairs called `related`.
+    def counts(self, pairs: pd.DataFrame, column: str) -> np.ndarray:
+        """For each document: hits, false alarms and misses of the pairs related in `column`.
 
         Where the corpus relates concepts, a pair of concepts counts once in a document, however
         many of its mention pairs are called related.
         """
-        claims = related[["document", "gold"]].to_numpy(np.int64)
+        chosen = pairs[column].to_numpy(bool)
+        documents, hits = (pairs[name].to_numpy(np.int64)[chosen] for name in ("document", "gold"))
         if self.by_concept:
-            pairs = related[["document", "head", "tail"]].to_numpy().tolist()
-            distinct = set().union(*starmap(self._claims, pairs))
+            mentions = (pairs[name].to_numpy()[chosen].tolist() for name in ("head", "tail"))
+            distinct = set().union(*map(self._claims, documents.tolist(), *mentions))
             rows = [(index, key in self._keys[index]) for index, key in distinct]
-            claims = np.array(rows, np.int64).reshape(-1, 2)
-        places = 2 * np.searchsorted(list(self._keys), claims[:, 0]) + 1 - claims[:, 1]
+            documents, hits = np.array(rows, np.int64).reshape(-1, 2).T
+        places = 2 * np.searchsorted(list(self._keys), documents) + 1 - hits
         counts = np.bincount(places, minlength=2 * len(self._keys)).reshape(-1, 2)
         return np.column_stack([counts, list(map(len, self._keys.values())) - counts[:, 0]])
 

@@ -3,7 +3,6 @@
 import streamlit as st
 
 from bioshift.analysis import transfer
-from bioshift.analysis.cells import cell_scores
 from bioshift.analysis.errors import cases
 from bioshift.analysis.results import Results
 from bioshift.studies import study as studies
@@ -39,7 +38,7 @@ def pick_case(results: Results) -> cases.Case:
     with controls():
         model = pick_model(results, results.models, transfer.leading_model(results))
         cell = _narrowed([cell for cell in study.cells if cell.model == model])
-    if reason := cell_scores(study).reason.iloc[study.cells.index(cell)]:
+    if reason := results.cells.reason.iloc[study.cells.index(cell)]:
         finding(f"This cell has no examples to show: {reason}.", "Choose another cell above.")
         st.stop()
     return cases.open_case(study, cell)

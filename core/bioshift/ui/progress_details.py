@@ -71,7 +71,7 @@ def disk_use() -> None:
     stored = studies.stored()
     results = {study.id: launch.result_ids(study) for study in stored}
     users = Counter(result for ids in results.values() for result in ids)
-    sizes = {result: store.disk_use({result}) for result in users}
+    sizes = Counter(store.disk_use(users))
     used, free = sum(sizes.values()), shutil.disk_usage(workspace.home()).free
     finding(
         f"The results of {count(len(stored), 'study', 'studies')} take {file_size(used)}, "

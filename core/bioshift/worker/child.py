@@ -4,6 +4,7 @@ It ends the moment its input closes, so it never outlives whoever asked. Being k
 way to stop, which is safe because everything that it writes appears whole or not at all.
 """
 
+import gc
 import json
 import os
 import queue
@@ -13,6 +14,7 @@ import threading
 
 
 def main() -> None:
+    gc.set_threshold(50_000)  # importing torch is then a sixth quicker
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent to act on
     answers = os.fdopen(os.dup(1), "w", buffering=1)
     os.dup2(2, 1)  # what libraries print is no answer

@@ -59,12 +59,12 @@ def paired_test(first: Case, second: Case) -> Paired:
     }
     draws = bootstrap.resampled(tallies, names)
     key, other = draws
-    ends = bootstrap.intervals({key: draws[key] - draws[other]}).iloc[0]
+    ends = bootstrap.interval(draws[key] - draws[other])
     moved = _moved((b - a)[(a != b).any(axis=1)].astype(float))
     gaps = abs(score(a.sum(axis=0) + moved) - score(b.sum(axis=0) - moved))
     p = float(np.mean(gaps >= gaps[0] - TIE))
     scores = float(score(a.sum(axis=0))), float(score(b.sum(axis=0)))
-    return Paired(*scores, ends.low, ends.high, p, len(names))
+    return Paired(*scores, *ends, p, len(names))
 
 
 def _moved(differences: np.ndarray) -> np.ndarray:
