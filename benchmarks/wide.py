@@ -49,8 +49,8 @@ def command_line(study, folder):
         "resume": ["--json"],
         "compare": [],
         "sources": ["--target", "bc5cdr"],
-        "pack": ["-o", folder / "study.bioshift"],
-        "report": ["-o", folder / "report.html"],
+        "pack": ["--maps", "stored", "-o", folder / "study.bioshift"],
+        "report": ["--maps", "stored", "-o", folder / "report.html"],
         "predictions": ["-o", folder / "rows.csv"],
     }
     for name, options in commands.items():

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 
-import numpy as np
 import pandas as pd
 
 from bioshift.analysis.cells import KEYS_OF_KIND
@@ -28,11 +27,13 @@ def scored_rows(study: Study, baselines: bool = False) -> Iterator[pd.DataFrame]
     for column in columns(study):
         wanted = (cell for cell in column.cells if baselines or not cell.baseline)
         if cells := [cell for cell in wanted if not column.why_empty(cell)]:
-            ids = np.array([d.id for d in library.load(column.corpus_id).documents], object)
+            ids = pd.array([d.id for d in library.load(column.corpus_id).documents], "str")
             for cell in cells:
                 rows = _rows(column, cell)
                 keys = {key: getattr(cell, key) for key in _keys(study)}
-                yield rows.assign(document=ids[rows["document"]], **keys)[header(study)]
+                yield rows.assign(document=ids.take(rows["document"].to_numpy()), **keys)[
+                    header(study)
+                ]
 
 
 def _keys(study: Study) -> list[str]:

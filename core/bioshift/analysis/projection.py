@@ -11,9 +11,9 @@ import numpy as np
 import pandas as pd
 
 from bioshift import workspace
-from bioshift.analysis import derived, flattening, vectors
+from bioshift.analysis import flattening, vectors
 from bioshift.errors import UserError
-from bioshift.studies import status
+from bioshift.studies import status, store
 from bioshift.studies.study import Cell, Study
 
 METHODS = {"tsne": "t-SNE", "umap": "UMAP"}
@@ -47,13 +47,9 @@ class Projection:
 def plan(study: Study, model: str, source: str, method: str) -> Projection:
     if method not in METHODS:
         raise UserError(f"There is no projection {method!r}. Choose {' or '.join(METHODS)}.")
-    finished = derived.finished(study)
-    cells = [
-        cell
-        for cell in study.cells
-        if (cell.model, cell.source) == (model, source) and cell.evaluation in finished
-        if vectors.file(cell.evaluation).exists()
-    ]
+    own = [cell for cell in study.cells if cell.model == model and cell.source == source]
+    finished = store.glance(cell.evaluation for cell in own)
+    cells = [c for c in own if c.evaluation in finished and vectors.file(c.evaluation).exists()]
     if not cells:
         raise UserError(f"{model} trained on {source} has no context vectors in this study.")
     return Projection(study, method, tuple(cell for cell in cells if cell.seed == cells[0].seed))

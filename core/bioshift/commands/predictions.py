@@ -17,6 +17,9 @@ def predictions(
     ] = False,
 ) -> None:
     """Write a study's scored predictions, from which its cells can be recomputed."""
+    import pyarrow as pa
+    from pyarrow import csv
+
     from bioshift import workspace
     from bioshift.analysis import derived
     from bioshift.analysis.predictions import header, scored_rows
@@ -29,15 +32,14 @@ def predictions(
         raise UserError(f"{found.id} has no predictions yet. Run `bioshift resume {found.id}`.")
     written = 0
     try:
-        with (
-            workspace.staged(output) as draft,
-            draft.open("w", encoding="utf-8", newline="") as file,
-        ):
-            file.write(",".join(header(found)) + "\r\n")
+        with workspace.staged(output) as draft, draft.open("wb") as file:
+            file.write(f"{','.join(header(found))}\n".encode())
             for rows in scored_rows(found, baselines):
                 for name in rows.select_dtypes(exclude="number"):
-                    rows[name] = rows[name].map({text: inert(text) for text in rows[name].unique()})
-                rows.to_csv(file, header=False, index=False, lineterminator="\r\n")
+                    if risky := {t: inert(t) for t in rows[name].unique() if inert(t) != t}:
+                        rows[name] = rows[name].replace(risky)
+                table = pa.Table.from_pandas(rows, preserve_index=False, nthreads=1)
+                csv.write_csv(table, file, csv.WriteOptions(include_header=False))
                 written += len(rows)
     except OSError as error:
         raise UserError(

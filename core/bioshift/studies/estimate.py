@@ -3,28 +3,19 @@
 import math
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import replace
-from functools import lru_cache
 from pathlib import Path
+from statistics import median_low
 from typing import NamedTuple
 
-from bioshift import workspace
-from bioshift.studies import adapted, catalogue, checkpoints, status, store
+from bioshift.studies import adapted, catalogue, checkpoints, costs, status, store
 from bioshift.studies import study as studies
 from bioshift.studies.checkpoints import Checkpoint
 from bioshift.studies.design import Design
 from bioshift.studies.plan import plan
 from bioshift.studies.status import JobStatus, StudyStatus
-from bioshift.studies.study import Job, Run
-from bioshift.tasks.parts import DEV_SHARE, Part, documents
+from bioshift.studies.study import Job
 
-# Seconds on two cores, until the workspace has timings of its own.
-START_UP = 4.0  # the worker's imports
-PER_RUN = 0.15
-PER_MILLION_WORDS = {"lstm-ca": 40.0, "cnn-a": 14.0, "linear": 1.0}  # one pass of training
-PER_MILLION_WORDS_OTHERWISE = 0.3
-SCORING_SHARE = 0.4  # of a pass of training
-SEARCH_EPOCHS = 24  # early stopping, then training again for the best number
+START_UP = 4.0  # seconds of imports
 GPU_SPEED_UP = 20  # a guess
 
 LIKE_RUNS = 3  # how many timed runs, the nearest in size, scale an estimate
@@ -81,7 +72,7 @@ def _extrapolated(running: JobStatus) -> float | None:
     progress, job = running.progress, running.job
     if progress.stage != "training" or progress.fraction < 0.05 or not job.run.epochs:
         return None
-    return progress.seconds / progress.fraction * (1 + _scoring(job) / _training(job.run))
+    return progress.seconds / progress.fraction * (1 + _scoring(job) / costs.training(job.run))
 
 
 def _resolve_offline(name: str) -> Checkpoint:
@@ -116,11 +107,11 @@ def _expected(job: Job, timings: dict[object, list[Timing]], on_gpu: bool) -> fl
     like = timings.get(_kind(job)) or (others if job.run.checkpoint else ())
     nearest = sorted(like, key=lambda timing: abs(math.log(timing.modelled / modelled)))
     if nearest := nearest[:LIKE_RUNS]:
-        scale = sum(t.actual for t in nearest) / sum(t.modelled for t in nearest)
+        scale = median_low(t.actual / t.modelled for t in nearest)  # a first run also imports
     else:
         scale = 1 / GPU_SPEED_UP if on_gpu and job.run.checkpoint else 1
     is_trained = store.is_finished(job.id) and not job.run.is_fold
-    return scale * (PER_RUN + _scoring(job, only_pending=True) if is_trained else modelled)
+    return scale * (_scoring(job, only_pending=True) if is_trained else modelled)
 
 
 def _history(on_gpu: bool) -> dict[object, list[Timing]]:
@@ -156,66 +147,9 @@ def _timed(job: Job) -> tuple[bool, Timing] | None:
 
 
 def _modelled(job: Job) -> float:
-    return PER_RUN + _training(job.run) + _scoring(job)
-
-
-def _training(run: Run) -> float:
-    passes = (run.epochs or SEARCH_EPOCHS) if run.checkpoint else 1
-    return passes * sum(_one_pass(run, part) for part in run.sources)
+    return costs.training(job.run) + _scoring(job)
 
 
 def _scoring(job: Job, only_pending: bool = False) -> float:
-    parts = (p for name, p in job.targets.items() if not (only_pending and store.is_finished(name)))
-    return SCORING_SHARE * sum(_one_pass(job.run, part) for part in parts)
-
-
-def _one_pass(run: Run, part: Part) -> float:
-    rate = PER_MILLION_WORDS.get(run.architecture, PER_MILLION_WORDS_OTHERWISE)
-    if run.architecture == "encoder" and run.checkpoint:
-        width, layers = run.checkpoint.width, run.checkpoint.layers
-        rate = layers * width * (width + 400) / 3_800
-    reads = "between" if run.architecture in ("lstm-ca", "cnn-a") else "sentence"
-    return rate * _words(run.task, part, reads) / 1e6
-
-
-def _words(task: str, part: Part, reads: str) -> float:
-    sizes = _sizes(workspace.home(), task, part.corpus, part.rule, part.all_related)
-    count = sum(sizes["examples"].get(split, 0) for split in part.splits)
-    if part.folds:
-        rest = 1 - 1 / part.folds
-        shares = {"train": rest * (1 - DEV_SHARE), "dev": rest * DEV_SHARE, "test": 1 - rest}
-        count = sum(sizes["examples"].values()) * sum(map(shares.__getitem__, part.splits))
-    if part.max_documents:
-        count *= part.max_documents / len(documents(replace(part, max_documents=None)))
-    return max(min(count, part.max_examples or count), 1) * sizes["words"][reads]
-
-
-@lru_cache(maxsize=256)
-def _sizes(
-    _home: Path, task: str, corpus_id: str, rule: str, all_related: bool
-) -> dict[str, dict[str, float]]:
-    """Examples by split, and their mean lengths. Counted once, and kept in the workspace."""
-    file = workspace.folder("sizes") / workspace.digest([task, corpus_id, rule, all_related])
-    try:
-        return workspace.read_json(file)
-    except (OSError, ValueError):
-        sizes = _count(task, corpus_id, rule, all_related)
-        workspace.write_json(file, sizes)
-        return sizes
-
-
-def _count(task: str, corpus_id: str, rule: str, all_related: bool) -> dict[str, dict[str, float]]:
-    from bioshift.corpora import library
-    from bioshift.tasks import examples
-
-    corpus = library.load(corpus_id)
-    table = examples.of_corpus(task, corpus, rule, all_related).table
-    splits = table.document.map(dict(enumerate(d.split for d in corpus.documents)))
-    lengths = {"sentence": table["stop"] - table["first"]}
-    if task == "relations":
-        lengths["between"] = table.distance
-    return {
-        "examples": splits.value_counts().to_dict(),
-        # Markers and boundary tokens lengthen every example.
-        "words": {name: 4 + int(n.sum()) / max(len(n), 1) for name, n in lengths.items()},
-    }
+    done = store.records(job.targets) if only_pending else {}
+    return sum(costs.scoring(job.run, p) for name, p in job.targets.items() if name not in done)

@@ -59,11 +59,16 @@ def _of_stored_corpus(
     return of_corpus(task, corpus, rule, all_related)
 
 
+def of_whole(task: str, part: Part) -> Examples:
+    """Those of the part's whole corpus."""
+    return _of_stored_corpus(task, part.corpus, part.rule, part.all_related, part.unmerged)
+
+
 def of_part(
     task: str, part: Part, documents: np.ndarray | None = None
 ) -> tuple[Examples, np.ndarray]:
     """The part's examples, and its documents, which include those that give no example."""
-    whole = _of_stored_corpus(task, part.corpus, part.rule, part.all_related, part.unmerged)
+    whole = of_whole(task, part)
     documents = parts.documents(part) if documents is None else documents
     owner = whole.table.document.to_numpy()
     generator = np.random.default_rng(part.seed)

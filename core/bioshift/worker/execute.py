@@ -6,7 +6,7 @@ import uuid
 from dataclasses import replace
 
 from bioshift.errors import UserError
-from bioshift.studies import status, store
+from bioshift.studies import costs, status, store
 from bioshift.studies.launch import Machine
 from bioshift.studies.status import Outcome
 from bioshift.studies.study import Job, evaluation_id, load
@@ -88,3 +88,4 @@ def _finish(job: Job, machine: Machine, command: str, report: _Reporter) -> None
         if not store.is_finished(evaluation):
             report("scoring", done / len(job.targets), model.record["losses"])
             evaluate(run, model, target, evaluation)
+            costs.sizes(run.task, target)  # free while its examples are at hand; a page needs it

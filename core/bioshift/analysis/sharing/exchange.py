@@ -1,5 +1,6 @@
 """What of a study may leave this machine, and how another's study is taken in."""
 
+import sys
 from collections import Counter
 from contextlib import suppress
 from dataclasses import replace
@@ -57,6 +58,9 @@ def _points(study: Study, results: Results, maps: str) -> pd.DataFrame:
 
 
 def _compute_unless_too_small(planned: Projection) -> None:
+    if not planned.file.exists():
+        cell = planned.cells[0]
+        print(f"Computing the map of {cell.model} from {cell.source}, once.", file=sys.stderr)
     with suppress(UserError):
         projection.compute(planned)
 
