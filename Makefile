@@ -1,5 +1,5 @@
 PYTHON ?= python3
-BENCHMARKS ?= against_trainer prediction waiting import_corpus large_grid wide cluster
+BENCHMARKS ?= against_trainer prediction waiting estimates import_corpus large_grid wide cluster
 SHIPPED ?= relations entities encoders
 BIN := .venv/bin
 INSTALLED := .venv/installed

@@ -12,9 +12,9 @@ import statistics
 import sys
 import tempfile
 import time
-from pathlib import Path
 
 import psutil
+from browsing import TIMED_CLICK, Tab, chromium, running_server
 
 from bioshift.analysis.live import cell_scores
 from bioshift.studies import launch, status
@@ -22,25 +22,10 @@ from bioshift.studies.design import Design
 from bioshift.studies.plan import plan
 from bioshift.studies.presets import SAMPLES
 
-sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
-from browser.harness import Tab, chromium, running_server
-
 GRID = Design(
     "crossval", "entities", SAMPLES, ("bert-tiny",), seeds=27, epochs=2, max_train=32, max_test=32
 )
 MOST_MILLISECONDS, PAUSE_SECONDS = 300, 3
-TIMED_CLICK = """element => new Promise(resolve => {
-  const app = document.querySelector('.stApp'), started = performance.now();
-  let ran = false;
-  new MutationObserver((changes, observer) => {
-    ran ||= changes.some(change => change.oldValue === 'running');
-    if (ran && app.dataset.testScriptState === 'notRunning') {
-      observer.disconnect();
-      resolve(performance.now() - started);
-    }
-  }).observe(app, {attributeFilter: ['data-test-script-state'], attributeOldValue: true});
-  element.click();
-})"""
 
 
 def click(tab: Tab, words: str) -> float:

@@ -13,6 +13,7 @@ from pathlib import Path
 
 import transformers
 from against_trainer import as_rows
+from measuring import BIOSHIFT, measure
 
 from bioshift.corpora import library
 from bioshift.studies.checkpoints import fetch
@@ -58,6 +59,19 @@ def compare(task, model, folder):
         theirs = seconds(partial(pipeline, texts, batch_size=size))
         line += f"  batches of {size}: {theirs:.2f} s ({theirs / own:.1f}x)"
     print(line, flush=True)
+    if task == "entities":
+        whole_command(study, folder)
+
+
+def whole_command(study, folder):
+    texts = [" ".join(d.text.split()) for d in library.load_named("chemprot").documents]
+    for count in (1, 10 * DOCUMENTS):
+        (file := folder / "texts.txt").write_text("\n".join(texts[:count]), encoding="utf-8")
+        options = study.id, file, "--format=lines", "-o", folder / "found.csv"
+        taken = measure(*BIOSHIFT, "predict", *options)
+        print(
+            f"{'':20}bioshift predict on {count:,}: {taken.seconds:.1f} s, {taken.megabytes:.0f} MB"
+        )
 
 
 if __name__ == "__main__":

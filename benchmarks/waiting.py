@@ -1,7 +1,7 @@
 """What a user waits for, in a new workspace: python benchmarks/waiting.py
 
-Times `--help`, the quick preset beside its estimate, and then each page in Chromium. A page's time
-runs from the click until Streamlit has run it; the first page's includes the server's start.
+Times `--help`, the quick preset and its repeat, and then the pages in Chromium. The first page's
+time includes the server's start.
 """
 
 import os
@@ -9,40 +9,46 @@ import tempfile
 import time
 from pathlib import Path
 
-from large_grid import TIMED_CLICK, Tab, chromium, running_server
+from browsing import TIMED_CLICK, Tab, chromium, running_server, tour
 from measuring import BIOSHIFT, measure
 
-from bioshift.studies import estimate, presets
-from bioshift.studies.plan import plan
+from bioshift.studies import presets
 
-CORPORA = [("maccrobat", "chia"), ("bc5cdr", "phaedra", "chemprot")]
-PAGES = ["Transfer", "Domain shift", "Compare models", "Errors", "Corpora", "Studies", "Overview"]
+CORPORA = ("bc5cdr", "phaedra", "chemprot")
+FIRST_PAGE = '.stApp[data-test-script-state="notRunning"] .stMain h1'
+
+
+def dashboard(workspace, name, visit=lambda tab: None):
+    with chromium() as browser:
+        browser.new_page().close()
+        started = time.perf_counter()
+        with running_server(workspace) as server:
+            tab = Tab(browser, server)
+            tab.page.goto(f"{server.url}/?token={server.token}")
+            tab.page.wait_for_selector(FIRST_PAGE)
+            print(f"first page, {name}: {time.perf_counter() - started:.1f} s", flush=True)
+            visit(tab)
+
+
+def everything(tab):
+    tour(tab)
+    tab.go_to("Try it")
+    for text in ("Aspirin caused ulcers.", "Cisplatin caused seizures."):
+        tab.main.get_by_label("Text", exact=True).fill(text)
+        run = tab.main.get_by_role("button", name="Run")
+        print(f"  Try it: {run.evaluate(TIMED_CLICK):.0f} ms")
+        tab.settle()
 
 
 def main(folder: Path) -> None:
     os.environ["BIOSHIFT_HOME"] = str(folder / "workspace")
     print(f"--help: {measure(*BIOSHIFT, '--help').seconds:.2f} s")
-    for corpora in CORPORA:
-        design = presets.quick(corpora=corpora)
-        expected = estimate.of_design(design).seconds
-        (folder / "study.toml").write_text(design.to_toml())
-        taken = measure(*BIOSHIFT, "run", folder / "study.toml").seconds
-        print(f"quick preset on {', '.join(corpora)}: {taken:.0f} s, estimated {expected:.0f} s")
-    study = plan(design).id
-    with chromium() as browser:
-        browser.new_page().close()
-        started = time.perf_counter()
-        with running_server(folder / "workspace") as server:
-            tab = Tab(browser, server)
-            tab.page.goto(f"{server.url}/overview?study={study}&token={server.token}")
-            tab.page.wait_for_selector('.stApp[data-test-script-state="notRunning"] .stMain h1')
-            print(f"first page: {time.perf_counter() - started:.1f} s")
-            for visit in ("first visits", "later visits"):
-                times = []
-                for title in PAGES:
-                    link = tab.settle().page.get_by_test_id("stSidebarNav").get_by_text(title)
-                    times.append(f"{title} {link.evaluate(TIMED_CLICK):.0f}")
-                print(f"{visit}, ms: {', '.join(times)}")
+    dashboard(folder / "workspace", "a shipped study")
+    for task in ("entities", "relations"):
+        (folder / "study.toml").write_text(presets.quick(CORPORA, task).to_toml())
+        first, again = (measure(*BIOSHIFT, "run", folder / "study.toml").seconds for _ in range(2))
+        print(f"quick preset, {task}: {first:.0f} s, repeated {again:.1f} s")
+    dashboard(folder / "workspace", "that study", everything)
 
 
 if __name__ == "__main__":

@@ -9,16 +9,14 @@ the large study would take days. Each way starts with nothing derived, and does 
 import argparse
 import os
 import shutil
-import statistics
 import tempfile
 import time
 from functools import partial
 from pathlib import Path
 
 import numpy as np
-from large_grid import TIMED_CLICK, Tab, chromium, running_server
+from browsing import TIMED_CLICK, Tab, chromium, running_server, tour
 from measuring import BIOSHIFT, measure
-from waiting import PAGES
 
 import bioshift
 from bioshift.analysis import flattening, projection
@@ -32,7 +30,6 @@ CORPORA = {
     "entities": (*WITH_RELATIONS, "ncbi-disease", "nlmchem-test", "psytar"),
 }
 SIZES = {"usual": (4, 3, 1), "large": (10, 10, 5)}  # corpora, models, seeds
-SLOW_MILLISECONDS = 300
 
 
 def twice(name, work):
@@ -66,24 +63,6 @@ def python(study, _):
         twice(name, getattr(opened, name))
 
 
-def clicks(tab):
-    """Open each page, and press each button of its first row."""
-    for title in PAGES:
-        link = tab.settle().page.get_by_test_id("stSidebarNav").get_by_text(title)
-        yield title, link.evaluate(TIMED_CLICK)
-        row = tab.settle().main.get_by_test_id("stButtonGroup").first.locator("button")
-        for number in [*range(1, row.count()), 0] if row.count() else []:
-            tab.settle()
-            button = row.nth(number)
-            yield f"{title}: {button.inner_text()}", button.evaluate(TIMED_CLICK)
-
-
-def show_clicks(name, times):
-    slow = ", ".join(f"{what} {ms:,.0f}" for what, ms in times.items() if ms > SLOW_MILLISECONDS)
-    median = statistics.median(times.values())
-    print(f"  {name}: {len(times)} clicks, median {median:.0f} ms. Slow: {slow or 'none'}")
-
-
 def browser(study, folder):
     """It opens while the last run is still to finish."""
     last = [cell for cell in study.cells if cell.run == study.cells[-1].run]
@@ -98,8 +77,7 @@ def browser(study, folder):
         finish(study, last)
         refresh = tab.main.get_by_role("button", name="Refresh")
         print(f"  after one more run: {refresh.evaluate(TIMED_CLICK):.0f} ms")
-        for visit in ("first visits", "later visits"):
-            show_clicks(visit, dict(clicks(tab)))
+        tour(tab)
 
 
 def maps():

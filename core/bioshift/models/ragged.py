@@ -44,8 +44,12 @@ class Ragged:
         return int(self.sizes.max(initial=1))
 
     def padded(self, rows: np.ndarray, multiple: int = 1) -> np.ndarray:
+        """Short rows, such as mentions, are not rounded up: that could double their work."""
         sizes = self.sizes[rows, None]
-        steps = np.arange(min(self.longest, -(-sizes.max(initial=1) // multiple) * multiple))
+        length = sizes.max(initial=1)
+        if length > 2 * multiple:
+            length = min(self.longest, -(-length // multiple) * multiple)
+        steps = np.arange(length)
         values = self.values.take(self.starts[rows, None] + steps, mode="clip")
         return np.where(steps < sizes, values, PAD)
 
