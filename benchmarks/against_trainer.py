@@ -12,12 +12,11 @@ import json
 import os
 import sys
 import tempfile
-import time
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
-import torch
+from floor import WARM_STEPS
 from measuring import BIOSHIFT, measure
 
 from bioshift.corpora import library
@@ -25,7 +24,8 @@ from bioshift.studies.checkpoints import fetch
 from bioshift.studies.design import Design
 from bioshift.studies.plan import plan
 from bioshift.tasks import entities, examples
-from bioshift.training import device, loop, neural
+from bioshift.training import device
+from bioshift.worker.isolation import TUNING
 
 SCRIPT = Path(__file__).with_name("trainer_script.py")
 USUAL = Design(corpora=("bc5cdr",), score_on="dev", epochs=3, batch_size=16)
@@ -37,7 +37,6 @@ ROWS = {
     ),
     "learnt": replace(USUAL, models=("bert",), max_train=1600, max_test=1500),
 }
-WARM_STEPS = 5
 
 
 def as_rows(task, part, types):
@@ -73,41 +72,6 @@ def trainers_job(study):
     return settings | {"model": str(fetch(run.checkpoint)), "tags": tags, "folds": folds}
 
 
-def step_and_floor(run, folder):
-    """Our mean step, and that of the matrix products of a plain encoder on as many pieces."""
-    chosen, ends = device.choose("auto"), []
-    data = examples.pooled(run.task, run.sources)
-    network = neural.Neural(run, sorted(data.types[0] if data.types else []), chosen, print).network
-    features, loop.REPORT_SECONDS = network.features(data), 0
-    schedule = loop.Schedule(1, run.lr, run.batch_size, 0)
-    loop.train(
-        network,
-        features,
-        schedule,
-        chosen,
-        folder / "saved",
-        lambda *_: ends.append(time.perf_counter()),
-    )
-    pieces, width = round(features["tokens"].sizes.mean() * run.batch_size), run.checkpoint.width
-    kind = {
-        "dtype": torch.bfloat16 if device.uses_bf16(chosen) else torch.float32,
-        "device": chosen,
-    }
-    shapes = [(width, width)] * 4 + [(width, 4 * width), (4 * width, width)]
-    products = [
-        (torch.randn(pieces, a, **kind), torch.randn(b, a, **kind), torch.randn(pieces, b, **kind))
-        for a, b in shapes * run.checkpoint.layers
-    ]
-    floors = []
-    for _ in range(4):
-        started = time.perf_counter()
-        for x, weight, gradient in products:
-            last = x @ weight.T, gradient @ weight, gradient.T @ x
-        last[0][0, 0].item()  # waits for a GPU
-        floors.append(time.perf_counter() - started)
-    return np.diff(ends[:-1])[WARM_STEPS:].mean(), min(floors)
-
-
 def compare(name, design, folder, compiles):
     study = plan(design)
     (folder / "job.json").write_text(json.dumps(trainers_job(study)))
@@ -116,20 +80,23 @@ def compare(name, design, folder, compiles):
     command = [*BIOSHIFT, "run", folder / "study.toml", "--json"]
     first, again = measure(*command), measure(*command)
     f1 = np.mean([cell["f1"] for cell in first.answer["cells"]])
-    step, floor = (
-        step_and_floor(study.runs[study.cells[-1].run], folder) if name == "base" else (0, 0)
-    )
+    step = floor = 0
+    if name == "base":
+        floor_script = sys.executable, SCRIPT.with_name("floor.py"), folder / "study.toml"
+        step, floor = measure(*floor_script, environment=TUNING).answer.values()
     label = f"{name}, {design.task}"
     notes = f"repeated {again.seconds:.1f} s" + (
         f"; step {step:.3f} s, floor {floor:.3f} s" if step else ""
     )
     show(label, "bioshift", first, first, f1, notes)
     rivals = {"Trainer, tuned": ["--tuned"]} | ({"Trainer": []} if name in ("tiny", "base") else {})
-    rivals |= {"Trainer, compiled": ["--tuned", "--compile"]} if compiles else {}
+    if compiles:
+        rivals = {"Trainer, tuned": ["--tuned"], "Trainer, compiled": ["--tuned", "--compile"]}
     for rival, options in rivals.items():
         theirs = measure(sys.executable, SCRIPT, folder / "job.json", *options)
         their_step = np.mean(theirs.answer["steps"][WARM_STEPS:])
         notes = f"step {their_step:.3f} s ({their_step / step:.1f}x)" if step else ""
+        notes += f" median step {np.median(theirs.answer['steps']):.3f} s" * compiles
         show(label, rival, theirs, first, theirs.answer["f1"], notes)
 
 
@@ -145,7 +112,9 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("rows", nargs="*", default=["tiny", "base", "folds"])
     parser.add_argument("--task", action="append", choices=examples.TASKS)
-    parser.add_argument("--compile", action="store_true", help="also try torch.compile")
+    parser.add_argument(
+        "--compile", action="store_true", help="torch.compile in place of the defaults"
+    )
     asked = parser.parse_args()
     print(device.describe(device.choose("auto")))
     for name in asked.rows:

@@ -1,6 +1,7 @@
 """Time a command, and watch the memory of all its processes."""
 
 import json
+import os
 import sys
 import tempfile
 import time
@@ -24,10 +25,12 @@ def _memory(process: psutil.Process) -> int:
     return getattr(memory, "pss", memory.rss)
 
 
-def measure(*command: object) -> Measured:
+def measure(*command: object, environment: dict[str, str] | None = None) -> Measured:
     with tempfile.TemporaryFile() as out, tempfile.TemporaryFile() as errors:
         started, peak = time.perf_counter(), 0
-        process = psutil.Popen(list(map(str, command)), stdout=out, stderr=errors)
+        process = psutil.Popen(
+            list(map(str, command)), stdout=out, stderr=errors, env=os.environ | (environment or {})
+        )
         while process.poll() is None:
             with suppress(psutil.Error):  # a time-out too
                 family = [process, *process.children(recursive=True)]

@@ -5,7 +5,7 @@ from dataclasses import replace
 import huggingface_hub
 import pytest
 
-from bioshift.studies import estimate, presets, status, store
+from bioshift.studies import costs, estimate, presets, status, store
 from bioshift.studies.design import Design
 from bioshift.studies.plan import plan
 from bioshift.studies.presets import SAMPLES
@@ -13,7 +13,8 @@ from bioshift.tasks.examples import of_part
 
 
 @pytest.fixture
-def design(tmp_path):
+def design(tmp_path, monkeypatch):
+    monkeypatch.setattr(costs, "_slowness", lambda: costs.FP32_SLOWDOWN)
     model = tmp_path / "model"
     model.mkdir()
     (model / "config.json").write_text('{"hidden_size": 768, "num_hidden_layers": 12}')
