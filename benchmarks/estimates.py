@@ -12,16 +12,16 @@ from measuring import BIOSHIFT, measure
 from bioshift.studies import estimate, presets
 from bioshift.studies.design import Design
 
+# None of these was used to set the prices in `studies/costs.py`.
 STUDIES = {
-    "quick, relations": presets.quick(("maccrobat", "chia")),
-    "quick, three others": presets.quick(("bioinfer", "phaedra", "chemprot")),
-    "quick, entities": presets.quick(("ncbi-disease", "psytar", "maccrobat"), "entities"),
-    "lstm-ca": Design(corpora=("drugprot-dev", "bioinfer"), models=("lstm-ca",), epochs=2),
-    "bert-tiny, folds": Design("crossval", "entities", ("chia",), ("bert-tiny",), epochs=1),
-    "minilm": Design(corpora=("chemprot",), models=("minilm",), max_train=700, max_test=2000),
-    "distilbert": Design(
-        "transfer", "entities", ("ncbi-disease",), ("distilbert",), max_train=400, max_test=500
+    "quick, samples": presets.quick(presets.SAMPLES),
+    "quick, relations": presets.quick(("bc5cdr", "phaedra-ade", "drugprot-dev")),
+    "quick, entity folds": presets.quick(("bioinfer", "nlmchem-test"), "entities", "crossval"),
+    "lstm-ca and cnn-a": Design(corpora=("phaedra",), models=("lstm-ca", "cnn-a"), epochs=3),
+    "minilm, fast": Design(
+        "transfer", "entities", ("maccrobat",), ("minilm",), recipe="fast", max_train=2000
     ),
+    "roberta": Design(corpora=("chia",), models=("roberta",), max_train=128, max_test=300),
 }
 
 

@@ -32,7 +32,7 @@ def dashboard(workspace, name, visit=lambda tab: None):
 
 def everything(tab):
     tour(tab)
-    tab.go_to("Try it")
+    tab.go_to("Try it").choose("Model", "Entities: bert-tiny")
     for text in ("Aspirin caused ulcers.", "Cisplatin caused seizures."):
         tab.main.get_by_label("Text", exact=True).fill(text)
         run = tab.main.get_by_role("button", name="Run")
@@ -43,7 +43,8 @@ def everything(tab):
 def main(folder: Path) -> None:
     os.environ["BIOSHIFT_HOME"] = str(folder / "workspace")
     print(f"--help: {measure(*BIOSHIFT, '--help').seconds:.2f} s")
-    dashboard(folder / "workspace", "a shipped study")
+    for _ in range(3):
+        dashboard(folder / "workspace", "a shipped study")
     for task in ("entities", "relations"):
         (folder / "study.toml").write_text(presets.quick(CORPORA, task).to_toml())
         first, again = (measure(*BIOSHIFT, "run", folder / "study.toml").seconds for _ in range(2))

@@ -31,8 +31,8 @@ class Amount(NamedTuple):
 
 
 PRICES = {
-    "lstm-ca": Price(0.2, 0.004, 22.0, 9.0),
-    "cnn-a": Price(0.15, 0.002, 8.0, 4.0),
+    "lstm-ca": Price(0.3, 0.006, 30.0, 12.0),
+    "cnn-a": Price(0.2, 0.003, 11.0, 5.0),
     "linear": Price(0.05, 0, 1.0, 0.5),
 }
 OTHERWISE = Price(0.05, 0, 0.3, 0.3)
@@ -59,9 +59,9 @@ def _price(run: Run) -> Price:
         return PRICES.get(run.architecture, OTHERWISE)
     width, layers = run.checkpoint.width, run.checkpoint.layers
     weights = 12 * layers * width**2 / 1e6
-    layer = width * (width * _slowness() + 300) / 9_000
+    layer = width * (width * _slowness() + 700) / 9_500
     read = layers - 0.8 * (run.task == "relations")  # the last layer is needed at two places
-    return Price(0.1 + 0.03 * weights, 0.002 + 0.001 * weights, read * layer, layers * layer / 3)
+    return Price(0.1 + 0.03 * weights, 0.003 + 0.001 * weights, read * layer, layers * layer / 3)
 
 
 @cache

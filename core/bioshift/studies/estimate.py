@@ -15,7 +15,7 @@ from bioshift.studies.plan import plan
 from bioshift.studies.status import JobStatus, StudyStatus
 from bioshift.studies.study import Job
 
-START_UP = 4.0  # seconds of imports
+START_UP = 5.0  # seconds of imports
 GPU_SPEED_UP = 20  # a guess
 
 LIKE_RUNS = 3  # how many timed runs, the nearest in size, scale an estimate
@@ -102,11 +102,11 @@ def _kind(job: Job) -> tuple[object, ...]:
 
 def _expected(job: Job, timings: dict[object, list[Timing]], on_gpu: bool) -> float:
     modelled = _modelled(job)
-    # Runs of another kind still say how fast the machine is.
-    others = (t for kind in timings.values() for t in kind if t.modelled > TELLING_SECONDS)
-    like = timings.get(_kind(job)) or (others if job.run.checkpoint else ())
-    nearest = sorted(like, key=lambda timing: abs(math.log(timing.modelled / modelled)))
-    if nearest := nearest[:LIKE_RUNS]:
+    like = timings.get(_kind(job), [])
+    nearest = sorted(like, key=lambda timing: abs(math.log(timing.modelled / modelled)))[:LIKE_RUNS]
+    if not nearest and job.run.checkpoint:  # runs of other kinds still say how fast the machine is
+        nearest = [t for kind in timings.values() for t in kind if t.modelled > TELLING_SECONDS]
+    if nearest:
         scale = median_low(t.actual / t.modelled for t in nearest)  # a first run also imports
     else:
         scale = 1 / GPU_SPEED_UP if on_gpu and job.run.checkpoint else 1

@@ -3,6 +3,7 @@ page is read."""
 
 import pkgutil
 import threading
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib import import_module
@@ -10,31 +11,42 @@ from importlib import import_module
 from bioshift import ui
 
 FOR_THE_FIRST_PAGE = ("bioshift.ui.study_picker", "bioshift.ui.overview")
-LIBRARIES = ("scipy.stats", "sklearn.linear_model", "sklearn.feature_extraction")
+LIBRARIES = ("scipy.special", "scipy.stats", "sklearn.linear_model", "sklearn.feature_extraction")
+DRAWING_SECONDS = 0.7  # the browser's, once the first page has run
+PATIENCE_SECONDS = 2
 
-_importing, _page_drawn = threading.Lock(), threading.Event()
+_turn = threading.Lock()  # two threads that import one library can find it half made
+_page_has_run = threading.Event()
 
 
 def begin() -> None:
-    threading.Thread(target=_import_all, daemon=True).start()
+    _importer.start()
 
 
 @contextmanager
 def around_page() -> Iterator[None]:
-    with _importing:  # two threads that import one library can find it half made
-        pass
-    yield
-    _page_drawn.set()
+    has_turn = _importer.is_alive() and _turn.acquire(timeout=PATIENCE_SECONDS)
+    try:
+        yield
+        _page_has_run.set()
+    finally:
+        if has_turn:
+            _turn.release()
 
 
 def _import_all() -> None:
     _import(*FOR_THE_FIRST_PAGE)
-    _page_drawn.wait()
+    _page_has_run.wait()
+    time.sleep(DRAWING_SECONDS)
     pieces = pkgutil.iter_modules(ui.__path__, f"{ui.__name__}.")
     _import(*(piece.name for piece in pieces), *LIBRARIES)
 
 
 def _import(*names: str) -> None:
-    with _importing:
-        for name in names:
+    for name in names:
+        with _turn:
             import_module(name)
+        time.sleep(0.001)  # lets a waiting page in
+
+
+_importer = threading.Thread(target=_import_all, daemon=True)
