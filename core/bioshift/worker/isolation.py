@@ -26,7 +26,7 @@ READ_AT_START = ("BIOSHIFT_", "CUDA_", "HF_", "OMP_", "PYTHON")
 # A step frees gigabytes, and glibc would hand them back to be cleared again for the next one.
 ALLOCATOR = {
     "mmap_threshold": 2**25,
-    "trim_threshold": 2**30,
+    "trim_threshold": 2**36,
     "hugetlb": 1,  # asks for transparent huge pages
     "tcache_count": 0,  # small blocks that are held back keep large ones from merging
     "mxfast": 0,
