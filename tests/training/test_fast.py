@@ -20,7 +20,7 @@ DATA = examples.of_corpus(
 @pytest.fixture
 def network(tmp_path, monkeypatch):
     monkeypatch.setattr(torch.cpu, "get_capabilities", dict)
-    tiny_checkpoints.build(tmp_path / "model", num_hidden_layers=4)
+    tiny_checkpoints.build(tmp_path / "model", num_hidden_layers=6)
     return Tagger(resolve(str(tmp_path / "model")), ["Drug"])
 
 
@@ -33,14 +33,14 @@ def test_cached_states_give_the_logits_of_the_whole_encoder(network):
 
 
 @pytest.mark.parametrize("most_bytes", [0, fast.MOST_CACHED_BYTES])
-def test_only_the_upper_half_learns(network, tmp_path, monkeypatch, most_bytes):
+def test_only_the_upper_two_thirds_learn(network, tmp_path, monkeypatch, most_bytes):
     monkeypatch.setattr(fast, "MOST_CACHED_BYTES", most_bytes)
     features = fast.freeze_lower_layers(network, network.features(DATA), CPU)
     network.prepare(features)
     before = {name: tensor.clone() for name, tensor in network.encoder.state_dict().items()}
     loop.train(network, features, loop.Schedule(1, 1e-2, 4, 0), CPU, tmp_path / "saved", print)
     moved = {name for name, x in network.encoder.state_dict().items() if not x.equal(before[name])}
-    assert {name[:8] for name in moved} == {"layers.2", "layers.3"}
+    assert {name[:8] for name in moved} == {"layers.2", "layers.3", "layers.4", "layers.5"}
 
 
 def test_an_encoder_too_shallow_to_freeze_shares_the_standard_run(tmp_path):

@@ -9,6 +9,7 @@ import pandas as pd
 import pyarrow.parquet as pq
 
 from bioshift.analysis import derived
+from bioshift.errors import UserError
 from bioshift.studies import leakage, store
 from bioshift.studies.study import Cell, Study
 from bioshift.studies.type_mapping import shared_types
@@ -62,6 +63,11 @@ class Column:
 
     def read(self, cell: Cell, name: str, columns: list[str] | None = None) -> pd.DataFrame:
         """The rows of one of the evaluation's tables that lie in scored documents."""
+        if not store.verified(cell.evaluation):
+            raise UserError(
+                f"The predictions of {cell.model} on {cell.target} are damaged. "
+                f"`bioshift resume {self.study.id}` makes them again."
+            )
         with pq.ParquetFile(store.path(cell.evaluation) / f"{name}.parquet") as file:
             table = file.read(columns, use_threads=False).to_pandas(use_threads=False)
         if len(self.documents) == len(self.offered):

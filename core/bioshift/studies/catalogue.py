@@ -106,6 +106,7 @@ ENCODERS = {
 }
 DEFAULT_VECTORS = "minilm"
 FAST_LAYERS = 4  # an encoder with fewer keeps most of what it learns in its embeddings
+FAST_FROZEN_SHARE = 1 / 3  # of the layers; freezing half cost 1.5 to 4 points on entities
 FAST_LR_FACTOR = 3  # fewer layers learn under the fast recipe, so each must move further
 
 

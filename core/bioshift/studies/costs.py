@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from bioshift import workspace
+from bioshift.studies.catalogue import FAST_FROZEN_SHARE
 from bioshift.studies.study import Run
 from bioshift.tasks.parts import DEV_SHARE, Part, documents
 
@@ -45,8 +46,8 @@ def training(run: Run) -> float:
     passes = (run.epochs or SEARCH_EPOCHS) if run.checkpoint else 1
     steps = math.ceil(examples / (run.batch_size or math.inf))
     seconds = passes * (steps * price.step + words * price.trained / 1e6)
-    if run.recipe == "fast":  # half of the layers, and the others once
-        seconds = seconds / 2 + words * price.scored / 2e6
+    if run.recipe == "fast":  # the frozen layers read each word once
+        seconds += FAST_FROZEN_SHARE * (words * price.scored / 1e6 - seconds)
     return price.run + seconds
 
 

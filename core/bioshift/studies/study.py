@@ -10,6 +10,7 @@ import msgspec
 from bioshift import workspace
 from bioshift.corpora.model import CorpusInfo
 from bioshift.errors import UserError
+from bioshift.studies.catalogue import FAST_FROZEN_SHARE
 from bioshift.studies.checkpoints import Checkpoint
 from bioshift.studies.design import Design
 from bioshift.tasks.parts import Part
@@ -39,6 +40,8 @@ class Run:
         settings["sources"] = list(map(_stated, self.sources))
         if self.checkpoint and self.checkpoint.revision:  # a moved folder is the same model
             settings["checkpoint"] = self.checkpoint.revision
+        if self.recipe == "fast":
+            settings["frozen"] = FAST_FROZEN_SHARE
         return workspace.digest([METHOD, settings])
 
     @property

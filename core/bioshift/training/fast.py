@@ -7,11 +7,11 @@ from bioshift.models.bert import Bert
 from bioshift.models.encoder import EncoderNetwork
 from bioshift.models.network import Features, Network
 from bioshift.models.ragged import PAD, Ragged
+from bioshift.studies.catalogue import FAST_FROZEN_SHARE
 from bioshift.training import batches
 from bioshift.training.device import precision
 from bioshift.training.inference import TOKENS_IN_A_BATCH
 
-FROZEN_SHARE = 0.5
 MOST_CACHED_BYTES = 2**31  # past this, the frozen layers are computed at every step
 
 
@@ -20,7 +20,7 @@ def freeze_lower_layers(network: Network, features: Features, device: torch.devi
     if not (isinstance(network, EncoderNetwork) and isinstance(network.encoder, Bert)):
         return features
     encoder, sizes = network.encoder, features["tokens"].sizes
-    encoder.freeze(int(FROZEN_SHARE * len(encoder.layers)))
+    encoder.freeze(round(FAST_FROZEN_SHARE * len(encoder.layers)))
     if sizes.sum() * encoder.width * torch.float16.itemsize > MOST_CACHED_BYTES:
         return features
     network.to(device).eval()
