@@ -9,13 +9,14 @@ import tempfile
 import time
 from pathlib import Path
 
-from browsing import TIMED_CLICK, Tab, chromium, running_server, tour
+from browsing import Tab, chromium, running_server, tour
 from measuring import BIOSHIFT, measure
 
 from bioshift.studies import presets
 
 CORPORA = ("bc5cdr", "phaedra", "chemprot")
 FIRST_PAGE = '.stApp[data-test-script-state="notRunning"] .stMain h1'
+SHOWS_ANSWER = "word => document.querySelector('.marked-up')?.innerText.includes(word)"
 
 
 def dashboard(workspace, name, visit=lambda tab: None):
@@ -35,8 +36,10 @@ def everything(tab):
     tab.go_to("Try it").choose("Model", "Entities: bert-tiny")
     for text in ("Aspirin caused ulcers.", "Cisplatin caused seizures."):
         tab.main.get_by_label("Text", exact=True).fill(text)
-        run = tab.main.get_by_role("button", name="Run")
-        print(f"  Try it: {run.evaluate(TIMED_CLICK):.0f} ms")
+        started = time.perf_counter()
+        tab.main.get_by_role("button", name="Run").click()
+        tab.page.wait_for_function(SHOWS_ANSWER, arg=text.split()[0])
+        print(f"  Try it: {1000 * (time.perf_counter() - started):.0f} ms")
         tab.settle()
 
 
