@@ -4,9 +4,11 @@ import pandas as pd
 import pytest
 from analysis.stored_studies import add_corpus, document, documents, finish, planned
 from sklearn.metrics import f1_score
+from typer.testing import CliRunner
 
 from bioshift.analysis import columns, live
 from bioshift.analysis.live import cell_scores
+from bioshift.cli import app
 from bioshift.commands.predictions import predictions
 from bioshift.errors import UserError
 from bioshift.studies import store, type_mapping
@@ -128,3 +130,12 @@ def test_a_file_that_cannot_be_written_and_an_empty_study_get_a_message(tmp_path
         exported(study, tmp_path)
     with pytest.raises(UserError, match="Cannot write"):
         exported(finish(study), tmp_path / "absent")
+
+
+def test_only_cells_that_were_asked_for_are_said_to_be_left_out(tmp_path):
+    add_corpus("a")
+    study = planned("a")
+    finish(study, [cell for cell in study.cells if not cell.baseline])
+    command = ["predictions", study.id, "-o", str(tmp_path / "rows.csv")]
+    assert "left out" not in CliRunner().invoke(app, command).output
+    assert "1 of 2 cells" in CliRunner().invoke(app, [*command, "--baselines"]).output

@@ -46,7 +46,7 @@ def predictions(
             f"Cannot write {output}: {error.strerror}. Name a file in a folder you can write to."
         ) from error
     print(f"Wrote {written:,} rows to {output}.", file=sys.stderr)
-    if missing := sum(cell.evaluation not in finished for cell in found.cells):
-        print(
-            f"{missing} of {len(found.cells)} cells are unfinished and left out.", file=sys.stderr
-        )
+    wanted = [cell for cell in found.cells if baselines or not cell.baseline]
+    if missing := sum(cell.evaluation not in finished for cell in wanted):
+        left_out = f"{missing} of {len(wanted)} cells are unfinished and left out."
+        print(f"{left_out} `bioshift resume {found.id}` makes them.", file=sys.stderr)
