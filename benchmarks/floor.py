@@ -1,6 +1,6 @@
 """A training step beside its floor: the matrix products of a plain encoder on as many pieces.
 
-    python benchmarks/floor.py STUDY.toml [--fp32]
+    python benchmarks/floor.py STUDY.toml
 
 `against_trainer.py` runs it in a worker's environment. The products are timed after each step, so
 that both see the same noise. It prints the mean seconds of each as JSON.
@@ -63,8 +63,6 @@ def step_and_floor(run, folder):
 
 
 if __name__ == "__main__":
-    if "--fp32" in sys.argv:
-        device.uses_bf16 = lambda _: False
     study = plan_file(Path(sys.argv[1]))
     with tempfile.TemporaryDirectory() as scratch:
         print(json.dumps(step_and_floor(study.runs[study.cells[-1].run], Path(scratch))))

@@ -35,6 +35,7 @@ def test_a_bundle_holds_the_cells_scores_and_no_text_at_every_stage(task, kind, 
     study = planned("a", "b", task=task, kind=kind)
     for done in (0, 1, len(study.cells)):
         found = shelf.open_results(finish(study, study.cells[:done]).id)
+        live._remembered.cache_clear()  # or else both would be one table
         scores = cell_scores(study)
         pd.testing.assert_frame_equal(found.cells[list(scores)], scores)
         assert found.unfinished == len(study.cells) - done

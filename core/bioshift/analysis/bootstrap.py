@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from bioshift.analysis.measures import Measured
-from bioshift.analysis.results import PLACE, Results
+from bioshift.analysis.results import Results
 from bioshift.studies.study import Cell
 
 RESAMPLES = 1000
@@ -19,7 +19,6 @@ FEWEST_GROUPS = 5  # with fewer, resamples repeat themselves and the interval is
 # (model, source, target, score) -> that score in each resample, averaged over the seeds
 Draws = dict[tuple[str, str, str, str], np.ndarray]
 Interval = tuple[str, str, str, str, float, float]
-INTERVAL = [*PLACE, "score", "low", "high"]
 
 
 def resampled(measured: dict[Cell, Measured], groups: np.ndarray) -> Draws:

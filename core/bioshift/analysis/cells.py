@@ -29,13 +29,10 @@ def cell_table(cells: Sequence[Cell], rows: Sequence[dict[str, Any]]) -> pd.Data
     return table if None in sizes else table.assign(labelled=sizes)
 
 
-def headline(column: Column, cell: Cell, counts: np.ndarray | None) -> dict[str, Any]:
+def why_unscored(column: Column, cell: Cell, counts: np.ndarray | None) -> str:
     """`counts` has a row for each scored document, and is None if the cell is empty."""
-    task, reason, score = column.study.design.task, column.why_empty(cell), float("nan")
-    if counts is not None:
-        if (counts if task == "relations" else counts[:, [0, 2]]).any():
-            score = float(F1[task](counts.sum(axis=0)))
-        else:
-            reason = NOTHING_TO_SCORE[task]
-    dropped = len(column.offered) - len(column.documents)
-    return {"f1": score, "reason": reason, "documents": len(column.documents), "dropped": dropped}
+    if counts is None:
+        return column.why_empty(cell)
+    task = column.study.design.task
+    has_any = (counts if task == "relations" else counts[:, [0, 2]]).any()
+    return "" if has_any else NOTHING_TO_SCORE[task]

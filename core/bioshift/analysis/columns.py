@@ -45,6 +45,10 @@ class Column:
         """Those that are scored: no run of the column, finished or not, trains on them."""
         return self.offered[~self.trained_on(self.cells)]
 
+    @property
+    def dropped(self) -> int:
+        return len(self.offered) - len(self.documents)
+
     def trained_on(self, cells: list[Cell]) -> np.ndarray:
         if not len(self.offered):
             return np.zeros(0, bool)
@@ -70,7 +74,7 @@ class Column:
             )
         with pq.ParquetFile(store.path(cell.evaluation) / f"{name}.parquet") as file:
             table = file.read(columns, use_threads=False).to_pandas(use_threads=False)
-        if len(self.documents) == len(self.offered):
+        if not self.dropped:
             return table
         return table[np.isin(table["document"], self.documents)]
 

@@ -31,9 +31,8 @@ def scored_rows(study: Study, baselines: bool = False) -> Iterator[pd.DataFrame]
             for cell in cells:
                 rows = _rows(column, cell)
                 keys = {key: getattr(cell, key) for key in _keys(study)}
-                yield rows.assign(document=ids.take(rows["document"].to_numpy()), **keys)[
-                    header(study)
-                ]
+                names = ids.take(rows["document"].to_numpy())
+                yield rows.assign(document=names, **keys)[header(study)]
 
 
 def _keys(study: Study) -> list[str]:

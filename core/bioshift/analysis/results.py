@@ -47,6 +47,7 @@ from bioshift.studies.design import Design
 from bioshift.studies.study import POOL
 
 PLACE = ["model", "source", "target"]
+INTERVAL = [*PLACE, "score", "low", "high"]
 
 
 @dataclass(frozen=True)
@@ -166,7 +167,7 @@ class Results:
 
     def interval_of(self, score: str) -> pd.DataFrame:
         """`low` and `high`, by model, source and target, wherever this score has them."""
-        known = self.intervals.reindex(columns=[*PLACE, "score", "low", "high"])
+        known = self.intervals.reindex(columns=INTERVAL)
         chosen = known[known.score == score].astype(dict.fromkeys(PLACE, "str"))
         return chosen.set_index(PLACE)[["low", "high"]].astype(float)
 

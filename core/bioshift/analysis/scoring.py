@@ -14,10 +14,10 @@ import pandas as pd
 
 from bioshift import workspace
 from bioshift.analysis import bootstrap, curve, vectors
-from bioshift.analysis.cells import KEYS, cell_table, headline
+from bioshift.analysis.cells import KEYS, cell_table, why_unscored
 from bioshift.analysis.columns import Column, columns
 from bioshift.analysis.measures import SCORES, Measured, Measures, Row
-from bioshift.analysis.results import About, Results
+from bioshift.analysis.results import INTERVAL, About, Results
 from bioshift.corpora import overlap
 from bioshift.studies import store
 from bioshift.studies.study import Cell, Run, Study
@@ -81,7 +81,7 @@ def _tables(about: About, study: Study, places: list[Place], targets: list[Targe
         pd.DataFrame(classes, columns=[*KEYS, *CLASS_COLUMNS]).astype({"fold": "Int64"}),
         pd.DataFrame([t.row for t in targets]).astype({"fold": "Int64"} if targets else {}),
         pd.DataFrame(overlaps, columns=["source", "target", "shared", "share", "dropped"]),
-        pd.DataFrame([row for p in places for row in p.intervals], columns=bootstrap.INTERVAL),
+        pd.DataFrame([row for p in places for row in p.intervals], columns=INTERVAL),
     )
     if study.design.kind == "curve":
         return found
@@ -130,14 +130,16 @@ def _training_seconds(run: Run) -> float:
 
 def _row(column: Column, cell: Cell, measured: Measured | None, at_home: str | None) -> Row:
     task = column.study.design.task
-    row = headline(column, cell, measured.tallies["f1"].counts if measured else None)
+    reason = why_unscored(column, cell, measured.tallies["f1"].counts if measured else None)
+    row: Row = {"f1": np.nan, "reason": reason, "documents": len(column.documents)}
+    row["dropped"] = column.dropped
     row |= dict.fromkeys(("own_f1", "distance", "seconds", *SCORES[task]), np.nan)
     row |= {"one_class": ""} | ({"types": ""} if task == "entities" else {})
     if cell.evaluation in column.finished:
         row["seconds"] = _training_seconds(column.study.runs[cell.run]) or np.nan
         if at_home in column.finished:
             row["distance"] = vectors.centre_distance(at_home, cell.evaluation)
-    if measured and not row["reason"]:
+    if measured and not reason:
         row |= measured.facts
         row |= {name: tally.total() for name, tally in measured.tallies.items() if name in row}
     return row
@@ -150,7 +152,7 @@ def _target(measures: Measures) -> Target:
         "fold": first.fold,
         "documents": len(column.documents),
         "groups": len(set(_groups(column))),
-        "dropped": len(column.offered) - len(column.documents),
+        "dropped": column.dropped,
     }
     overlaps = [] if first.fold else _overlaps(column)  # whole corpora: one fold will do
     if first.fold is not None:
