@@ -31,8 +31,15 @@ class Slot(NamedTuple):
     labelled: int | None = None
 
 
-def plan(design: Design, resolve: Resolver = checkpoints.resolve) -> Study:
-    """Imports catalogue corpora and pins model revisions. Stores no study and trains nothing."""
+def plan(
+    design: Design,
+    resolve: Resolver = checkpoints.resolve,
+    corpora: dict[str, CorpusInfo] | None = None,
+) -> Study:
+    """Pins model revisions and, unless `corpora` gives them, the corpora as they are now.
+
+    Imports catalogue corpora if need be. Stores no study and trains nothing.
+    """
     design.check()
     design = replace(
         design,
@@ -43,7 +50,7 @@ def plan(design: Design, resolve: Resolver = checkpoints.resolve) -> Study:
     baseline = catalogue.BASELINES[design.task]
     if all(run.architecture != baseline for run in models.values()):
         models = {baseline: _untrained(baseline, design, resolve)} | models
-    corpora = {name: _usable(name, design) for name in design.corpora}
+    corpora = corpora or {name: _usable(name, design) for name in design.corpora}
     slots = list(SLOTS[design.kind](design, corpora))
     runs, cells = {}, []
     for seed, (model, untrained), slot in product(range(design.seeds), models.items(), slots):
