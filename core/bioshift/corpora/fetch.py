@@ -5,6 +5,8 @@ import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
+from http import HTTPStatus
 from pathlib import Path, PurePosixPath
 from typing import TYPE_CHECKING
 
@@ -44,20 +46,40 @@ def download(known: Known, progress: Progress | None = None) -> list["File"]:
     with tempfile.TemporaryDirectory() as scratch, _reporting(known.title, progress) as report:
         for index, source in enumerate(known.downloads):
             address, bar = source["address"], _Bar(report, index, len(known.downloads))
-            fetcher = pooch.HTTPDownloader(progressbar=bar, timeout=TIMEOUT_SECONDS)
+            fetcher = partial(_save, bar)
             try:
                 path = pooch.retrieve(address, source.get("checksum"), None, scratch, None, fetcher)
             except (OSError, ValueError) as error:
-                fault = "its checksum is wrong" if type(error) is ValueError else _reason(error)
                 raise UserError(
-                    f"Could not download {known.title} from {address}: {fault}. Nothing was kept. "
-                    + how_to_supply(known)
+                    f"Could not download {known.title} from {address}: {_reason(error)}. "
+                    f"Nothing was kept. {how_to_supply(known)}"
                 ) from error
             files.append(File(PurePosixPath(address.rpartition("/")[2]), Path(path).read_bytes()))
     return unpack(files)
 
 
+class _NoFileError(OSError):
+    """The server reported no error, and yet did not send the file."""
+
+
+def _save(bar: "_Bar", address: str, file: str, _pooch: object) -> None:
+    import pooch
+
+    statuses: list[int] = []  # of each redirect, then of the answer
+    hooks = {"response": lambda response, **_: statuses.append(response.status_code)}
+    pooch.HTTPDownloader(bar, timeout=TIMEOUT_SECONDS, hooks=hooks)(address, file, None)
+    if statuses[-1] != HTTPStatus.OK or not Path(file).stat().st_size:
+        raise _NoFileError(
+            f"the server answered {statuses[-1]} without the file. It may serve only browsers, "
+            "so open the address in one"
+        )
+
+
 def _reason(error: Exception) -> str:
+    if isinstance(error, _NoFileError):
+        return str(error)
+    if type(error) is ValueError:
+        return "its checksum is wrong"
     response = getattr(error, "response", None)
     return "no connection" if response is None else f"the server answered {response.status_code}"
 
