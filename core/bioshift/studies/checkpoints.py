@@ -4,6 +4,7 @@ import difflib
 import hashlib
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from bioshift import workspace
 from bioshift.errors import UserError
@@ -95,12 +96,40 @@ def _file_hash(file: Path) -> str:
     return workspace.read_json(memo)
 
 
+def config(checkpoint: Checkpoint) -> dict[str, Any] | None:
+    """Its config.json, if that is on this machine. Never uses the network."""
+    from huggingface_hub import try_to_load_from_cache
+
+    file: object = None
+    if checkpoint.is_local:
+        file = _local_path(checkpoint) / "config.json"
+    elif checkpoint.revision:
+        file = try_to_load_from_cache(checkpoint.location, "config.json", None, checkpoint.revision)
+    try:
+        return workspace.read_json(Path(file)) if isinstance(file, str | Path) else None
+    except (OSError, ValueError):
+        return None
+
+
 def fetch(checkpoint: Checkpoint) -> Path:
     """Where the checkpoint's files are, after downloading them if need be."""
+    return _files(checkpoint, with_weights=True)
+
+
+def small_files(checkpoint: Checkpoint) -> Path:
+    """As `fetch`, but the folder need hold only the config and the tokenizer's files."""
+    return _files(checkpoint, with_weights=False)
+
+
+def _local_path(checkpoint: Checkpoint) -> Path:
+    path = Path(checkpoint.location)
+    moved = adapted.path(path.name)  # with the workspace
+    return moved if not path.exists() and moved.exists() else path
+
+
+def _files(checkpoint: Checkpoint, with_weights: bool) -> Path:
     if checkpoint.is_local:
-        path = Path(checkpoint.location)
-        if not path.exists() and adapted.path(path.name).exists():  # the workspace has moved
-            path = adapted.path(path.name)
+        path = _local_path(checkpoint)
         if not path.exists() or content_hash(path) != checkpoint.revision:
             raise UserError(
                 f"{path} has changed or gone since this study was made. Start the study afresh."
@@ -113,21 +142,22 @@ def fetch(checkpoint: Checkpoint) -> Path:
     if not checkpoint.revision:
         raise failure
     try:
-        folder = _download(checkpoint)
+        folder = _download(checkpoint, with_weights)
     except Exception as error:
         raise failure from error
     adapted.remember_seen(folder, checkpoint.revision)
     return folder
 
 
-def _download(checkpoint: Checkpoint) -> Path:
+def _download(checkpoint: Checkpoint, with_weights: bool) -> Path:
     from huggingface_hub import snapshot_download
 
     folder = _hub_config(checkpoint.location, checkpoint.revision).parent
     for weights in WEIGHT_FILES:
         if _is_whole(folder):
             break
-        for patterns in (SMALL_FILES, weights):  # weights last, so that they mark a whole copy
+        # Weights last, so that they mark a whole copy.
+        for patterns in (SMALL_FILES, weights) if with_weights else (SMALL_FILES,):
             snapshot_download(
                 checkpoint.location,
                 revision=checkpoint.revision,
