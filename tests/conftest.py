@@ -26,3 +26,11 @@ def real_corpora(monkeypatch):
         pytest.skip("set BIOSHIFT_CORPORA to a folder of corpus archives")
     monkeypatch.setenv("BIOSHIFT_CORPORA", str(REAL_CORPORA))
     return REAL_CORPORA
+
+
+@pytest.fixture(scope="session")
+def shared():
+    """The folder beside the corpora, with stored releases and files that were once misread."""
+    if not (REAL_CORPORA.parent / "releases").is_dir():
+        pytest.skip("BIOSHIFT_CORPORA has no releases folder beside it")
+    return REAL_CORPORA.parent
