@@ -87,7 +87,7 @@ def test_a_nan_loss_and_a_failed_download_fail_their_own_runs(tmp_path, monkeypa
     monkeypatch.setenv("HF_HUB_OFFLINE", "1")
     _, diverged, missing, fine = drain(study, ONE_THREAD).values()
     assert "The loss became nan" in diverged.failure and "learning rate" in diverged.failure
-    assert "could not be downloaded" in missing.failure and "connection" in missing.failure
+    assert "could not be downloaded" in missing.failure and "HF_HUB_OFFLINE" in missing.failure
     assert fine.state == "trained"
     assert cell_scores(study).reason.tolist() == ["", "not finished", "not finished", ""]
 

@@ -8,19 +8,16 @@ from typing import Any
 
 from bioshift import workspace
 from bioshift.errors import UserError
-from bioshift.studies import adapted
+from bioshift.studies import adapted, hub, model_files
 from bioshift.studies.catalogue import ARCHITECTURES, ENCODERS
-
-SMALL_FILES = ["*.json", "*.txt", "*.codes", "*.model"]
-WEIGHT_FILES = (["model*.safetensors"], ["pytorch_model*.bin"])  # in order of preference
 
 
 @dataclass(frozen=True)
 class Checkpoint:
     """An encoder, or a file of word vectors."""
 
-    location: str  # a Hub id or an absolute path
-    revision: str  # a Hub commit or a hash of the files; empty if the Hub could not be reached
+    location: str  # a Hub id or an absolute path; until it is pinned, with any `@revision` asked
+    revision: str  # a Hub commit or a hash of the files; empty until the Hub has supplied it
     width: int = 0
     layers: int = 0
 
@@ -43,28 +40,32 @@ def resolve(name: str) -> Checkpoint:
         raise UserError(f"There is no model at {name}. Check the path.")
     hub_id = known.hub_id if known else short_name
     try:
-        config = _hub_config(hub_id, revision or None)
-    except Exception as error:  # the Hub's client raises errors of several libraries
-        if known:  # only this model's runs will fail
-            return Checkpoint(hub_id, "", known.width, known.layers)
-        close = difflib.get_close_matches(
-            name.lower(), [*ARCHITECTURES, *ENCODERS, *adapted.names()], 1
-        )
-        raise UserError(
-            f"The model {name!r} is not a short name or a folder, and the Hugging Face Hub did "
-            "not supply it. "
-            + (f"Did you mean {close[0]!r}?" if close else "Check the name and your connection.")
-        ) from error
-    return Checkpoint(hub_id, config.parent.name, *_size(config))
+        return _on_hub(hub_id, revision)
+    except hub.NoSuchRevisionError:
+        raise
+    except hub.HubError as error:
+        if known:  # only this model's runs will fail, until resuming pins it
+            asked = f"{hub_id}@{revision}" if revision else hub_id
+            return Checkpoint(asked, "", known.width, known.layers)
+        names = [*ARCHITECTURES, *ENCODERS, *adapted.names()]
+        if close := difflib.get_close_matches(name.lower(), names, 1):
+            raise UserError(
+                f"The model {name!r} is not a short name or a folder, and the Hugging Face Hub did "
+                f"not supply it. Did you mean {close[0]!r}? If not: {error}"
+            ) from error
+        raise
 
 
-def _hub_config(hub_id: str, revision: str | None) -> Path:
-    from huggingface_hub import hf_hub_download, try_to_load_from_cache
+def pin(unpinned: Checkpoint, name: str = "") -> Checkpoint:
+    """What `resolve(name)` would have given, had the Hub supplied it. Raises `hub.HubError`."""
+    hub_id, _, revision = unpinned.location.partition("@")
+    # Older studies have the revision in the name alone.
+    return _on_hub(hub_id, revision or name.partition("@")[2])
 
-    # The copy on disk comes first, so that a repeated study needs no network.
-    cached = try_to_load_from_cache(hub_id, "config.json", revision=revision)
-    found = isinstance(cached, str)
-    return Path(str(cached) if found else hf_hub_download(hub_id, "config.json", revision=revision))
+
+def _on_hub(hub_id: str, revision: str) -> Checkpoint:
+    file = hub.config_file(hub_id, revision or None)
+    return Checkpoint(hub_id, file.parent.name, *_size(file))
 
 
 def _size(config_file: Path) -> tuple[int, int]:
@@ -98,15 +99,13 @@ def _file_hash(file: Path) -> str:
 
 def config(checkpoint: Checkpoint) -> dict[str, Any] | None:
     """Its config.json, if that is on this machine. Never uses the network."""
-    from huggingface_hub import try_to_load_from_cache
-
-    file: object = None
+    file = None
     if checkpoint.is_local:
         file = _local_path(checkpoint) / "config.json"
     elif checkpoint.revision:
-        file = try_to_load_from_cache(checkpoint.location, "config.json", None, checkpoint.revision)
+        file = hub.cached_config(checkpoint.location, checkpoint.revision)
     try:
-        return workspace.read_json(Path(file)) if isinstance(file, str | Path) else None
+        return workspace.read_json(file) if file else None
     except (OSError, ValueError):
         return None
 
@@ -132,46 +131,20 @@ def _files(checkpoint: Checkpoint, with_weights: bool) -> Path:
         path = _local_path(checkpoint)
         if not path.exists() or content_hash(path) != checkpoint.revision:
             raise UserError(
-                f"{path} has changed or gone since this study was made. Start the study afresh."
+                f"{path} has changed or gone since this study was made. Put it back and resume "
+                "the study, or make a new study of the model as it is now."
             )
         return path
-    failure = UserError(
-        f"{checkpoint.location} could not be downloaded from the Hugging Face Hub. Check the "
-        "connection and start the study afresh, or name a folder that holds the model."
-    )
     if not checkpoint.revision:
-        raise failure
-    try:
-        folder = _download(checkpoint, with_weights)
-    except Exception as error:
-        raise failure from error
+        pin(checkpoint)  # says why, if the Hub still does not supply it
+        raise UserError(
+            f"The Hugging Face Hub did not supply {checkpoint.location} at first, but does now. "
+            "Resume the study, or repeat the command."
+        )
+    folder = hub.snapshot(checkpoint.location, checkpoint.revision, with_weights)
     adapted.remember_seen(folder, checkpoint.revision)
     return folder
 
 
-def _download(checkpoint: Checkpoint, with_weights: bool) -> Path:
-    from huggingface_hub import snapshot_download
-
-    folder = _hub_config(checkpoint.location, checkpoint.revision).parent
-    for weights in WEIGHT_FILES:
-        if _is_whole(folder):
-            break
-        # Weights last, so that they mark a whole copy.
-        for patterns in (SMALL_FILES, weights) if with_weights else (SMALL_FILES,):
-            snapshot_download(
-                checkpoint.location,
-                revision=checkpoint.revision,
-                allow_patterns=patterns,
-                ignore_patterns="*/*",
-            )
-    return folder
-
-
 def weight_files(folder: Path) -> list[Path]:
-    found = (sorted(folder.glob(pattern)) for (pattern,) in WEIGHT_FILES)
-    return next(filter(None, found), [])
-
-
-def _is_whole(folder: Path) -> bool:
-    vocabularies = ("vocab.txt", "vocab.json", "tokenizer.json")
-    return bool(weight_files(folder)) and any((folder / name).exists() for name in vocabularies)
+    return [folder / name for name in model_files.weights(model_files.present(folder))]
