@@ -97,6 +97,7 @@ def resume(
     """Finish an interrupted study, and try its failed runs again."""
     from bioshift.commands.working import work
     from bioshift.studies.launch import Machine
+    from bioshift.studies.pinning import pinned
     from bioshift.studies.study import load
 
-    work(lambda: load(study), Machine(device, threads, cluster, gpus), as_json)
+    work(lambda: pinned(load(study)), Machine(device, threads, cluster, gpus), as_json)
