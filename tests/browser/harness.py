@@ -50,27 +50,31 @@ def running_server(workspace, *options, **environment):
 
 
 @contextmanager
-def chromium():
+def chromium(**options):
     program = shutil.which("chromium") or shutil.which("chromium-browser")
     # An outside request is recorded as a failure, and goes nowhere.
     flags = ["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
     expect.set_options(timeout=TIMEOUT_MS)
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(
-            executable_path=program, args=[*flags, "--enable-unsafe-swiftshader"]
+            executable_path=program, args=[*flags, "--enable-unsafe-swiftshader"], **options
         )
 
 
 class Tab:
-    """Each action waits until the page has settled. `page` is Playwright's own."""
+    """Each action waits until the page has settled. `page` is Playwright's own.
 
-    def __init__(self, browser, server, dark=False, size=(1440, 900)):
+    A tab has cookies of its own, unless it is given another's `context`.
+    """
+
+    def __init__(self, browser, server, dark=False, size=(1440, 900), context=None):
         self.server = server
         self.problems = []
-        self.page = browser.new_page(
+        context = context or browser.new_context(
             color_scheme="dark" if dark else "light",
             viewport={"width": size[0], "height": size[1]},
         )
+        self.page = context.new_page()
         self.page.set_default_timeout(TIMEOUT_MS)
         self.page.on("pageerror", lambda error: self.problems.append(f"script error: {error}"))
         self.page.on("request", self._note_outside_request)
@@ -96,6 +100,18 @@ class Tab:
     def refresh(self):
         self.page.reload()
         return self.settle()
+
+    def back(self):
+        self.page.go_back(wait_until="commit")  # a page from the browser's cache never loads
+        return self.settle()
+
+    def forward(self):
+        self.page.go_forward(wait_until="commit")
+        return self.settle()
+
+    def another(self, server=None):
+        """An empty tab of the same browser."""
+        return Tab(None, server or self.server, context=self.page.context)
 
     def go_to(self, title):
         self.page.get_by_test_id("stSidebarNav").get_by_text(title, exact=True).click()

@@ -6,7 +6,8 @@ from pathlib import Path
 import streamlit as st
 
 from bioshift.figures.theme import TEMPLATE
-from bioshift.ui.view import read_only, switch
+from bioshift.ui import hide_text
+from bioshift.ui.view import read_only
 
 ASSETS = Path(__file__).parent / "assets"
 
@@ -20,11 +21,7 @@ def dress() -> None:
 
 def sidebar() -> None:
     with st.sidebar:
-        switch(
-            "Hide corpus text",
-            "hide_text",
-            help="For a projector: pages show scores and figures, and no sentence or mention.",
-        )
+        hide_text.show_switch()
         if read_only():
             st.caption("Read-only: nothing can be launched, imported or deleted here.")
         script = (ASSETS / "page.js").read_text().replace("LIGHT_TEMPLATE", json.dumps(TEMPLATE))

@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 
 import streamlit as st
 
+from bioshift.ui import hide_text
 from bioshift.ui.text import plain
 
 Option = TypeVar("Option")
@@ -76,4 +77,4 @@ def read_only() -> bool:
 
 def text_hidden() -> bool:
     """While the sidebar's switch is on, a page sends no corpus text, in hovers or downloads."""
-    return recall("hide_text") == "True"
+    return hide_text.is_on()
