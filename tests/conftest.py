@@ -20,6 +20,14 @@ def home(tmp_path, monkeypatch):
     return tmp_path / "workspace"
 
 
+@pytest.fixture(autouse=True, scope="session")
+def _state_folder(tmp_path_factory):
+    """What bioshift remembers of its outputs stays out of the user's own folder."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("XDG_STATE_HOME", str(tmp_path_factory.mktemp("state")))
+        yield
+
+
 @pytest.fixture
 def real_corpora(monkeypatch):
     if not REAL_CORPORA.is_dir():

@@ -3,8 +3,10 @@
 import gc
 import io
 import sys
+from typing import Any
 
 import typer
+from typer.core import TyperGroup
 
 from bioshift.commands import corpus, sharing, studies
 from bioshift.commands.adapt import adapt
@@ -17,9 +19,17 @@ from bioshift.commands.score import score
 from bioshift.commands.serve import serve
 from bioshift.commands.sources import sources
 from bioshift.commands.train import new_study, resume, run
-from bioshift.errors import UserError
+from bioshift.errors import UserError, disk_faults
+
+
+class Commands(TyperGroup):
+    def invoke(self, context: Any) -> Any:
+        with disk_faults():
+            return super().invoke(context)
+
 
 app = typer.Typer(
+    cls=Commands,
     help="What transfers between biomedical corpora, why, and which differences are significant.",
     add_completion=False,
     pretty_exceptions_enable=False,  # their local variables would print corpus text

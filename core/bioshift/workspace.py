@@ -6,7 +6,7 @@ import os
 import shutil
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
@@ -102,15 +102,25 @@ def write_json(path: Path, value: Any) -> None:
         draft.write_text(json.dumps(value))
 
 
+def remembered(kind: str, key: Any, compute: Callable[[], Any]) -> Any:
+    """A JSON value that depends on `key` alone, computed once for a workspace."""
+    with suppress(OSError, ValueError):
+        return read_json(home() / kind / digest(key))
+    value = compute()
+    with suppress(OSError, UserError):  # a workspace that cannot be written to can still be read
+        write_json(folder(kind) / digest(key), value)
+    return value
+
+
 def write_file(path: Path, data: bytes) -> None:
-    """For a file that the user has named."""
-    try:
-        with staged(path) as draft:
-            draft.write_bytes(data)
-    except OSError as error:
-        raise UserError(
-            f"Cannot write {path}: {error.strerror}. Name a file in a folder you can write to."
-        ) from error
+    with staged(path) as draft:
+        draft.write_bytes(data)
+
+
+def remove_folder(path: Path) -> None:
+    """Raises OSError if any of it stays."""
+    with suppress(FileNotFoundError):
+        shutil.rmtree(path)
 
 
 @contextmanager

@@ -108,3 +108,18 @@ def test_bf16_is_used_only_where_the_processor_has_it(monkeypatch, native):
         assert (torch.ones(1, 1) @ torch.ones(1, 1)).dtype == (
             torch.bfloat16 if native else torch.float32
         )
+
+
+@pytest.mark.parametrize("share", [0.001, 0.3, 0.6, 0.99])
+def test_a_saved_epoch_that_is_damaged_but_whole_in_size_is_not_resumed(train, tmp_path, share):
+    def stop(_, losses):
+        if len(losses) == 2:
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        train("damaged", report=stop)
+    content = bytearray((tmp_path / "damaged").read_bytes())
+    place = int(share * len(content))
+    content[place : place + 64] = b"\x7f" * 64
+    (tmp_path / "damaged").write_bytes(content)
+    torch.testing.assert_close(train("damaged")[0], train("unbroken")[0], rtol=0, atol=0)

@@ -7,6 +7,9 @@ from typing import Annotated, Any
 import typer
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object on stdout.")]
+Overwrite = Annotated[
+    bool, typer.Option("--overwrite", help="Replace a file that is not bioshift's own output.")
+]
 
 
 def print_json(value: dict[str, Any]) -> None:

@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 from typer import Option
 
-from bioshift.commands.output import AsJson, print_json
+from bioshift import outputs
+from bioshift.commands.output import AsJson, Overwrite, print_json
 from bioshift.commands.train import Device, StudyName, Threads
 from bioshift.errors import UserError
 
@@ -53,6 +54,7 @@ def predict(
     columns: Columns = None,
     device: Device = "auto",
     threads: Threads = None,
+    overwrite: Overwrite = False,
     as_json: AsJson = False,
 ) -> None:
     """Find mentions or relations in new text with a model that a transfer study trained."""
@@ -62,6 +64,7 @@ def predict(
     from bioshift.worker import apply
 
     _check_output(output, files)
+    outputs.check(output, outputs.PREDICTIONS, overwrite)
     chosen = choose(study, model, source, seed)
     if not entities and (entities_model or entities_source):
         raise UserError("Name the entity model's study too, with --entities STUDY.")
@@ -77,7 +80,7 @@ def predict(
         machine=Machine(device, threads),
         calibrate=calibrate,
     )
-    _write(found, output)
+    _write(found, output, overwrite)
     counts = {"documents": len(found.documents), "mentions": len(found.mentions)}
     if found.pairs is not None:
         counts |= {"pairs": len(found.pairs), "relations": int(found.pairs.predicted.sum())}
@@ -126,26 +129,18 @@ def print_notes(notes: tuple[str, ...]) -> None:
 def _check_output(output: Path, inputs: list[Path]) -> None:
     if output.suffix.lower() not in (".csv", ".jsonl"):
         raise UserError(f"End the name {output} in .csv for a table, or .jsonl for documents.")
-    if not output.parent.is_dir():
-        raise UserError(f"There is no folder {output.parent} to write in. Make it first.")
     if output.exists() and any(output.resolve().is_relative_to(p.resolve()) for p in inputs):
         raise UserError(f"{output} is among the files to read. Write somewhere else.")
 
 
-def _write(found: "Found", output: Path) -> None:
-    from bioshift import workspace
+def _write(found: "Found", output: Path, overwrite: bool) -> None:
     from bioshift.figures.tables import to_csv
 
-    try:
-        with workspace.staged(output) as draft, draft.open("wb") as file:
-            if output.suffix.lower() == ".csv":
-                file.write(to_csv(found.table.round(6)))
-            else:
-                file.writelines(f"{json.dumps(line)}\n".encode() for line in _lines(found))
-    except OSError as error:
-        raise UserError(
-            f"Cannot write {output}: {error.strerror}. Name a file in a folder you can write to."
-        ) from error
+    with outputs.writing(output, outputs.PREDICTIONS, overwrite) as file:
+        if output.suffix.lower() == ".csv":
+            file.write(to_csv(found.table.round(6)))
+        else:
+            file.writelines(f"{json.dumps(line)}\n".encode() for line in _lines(found))
 
 
 def _lines(found: "Found") -> Iterator[dict[str, Any]]:

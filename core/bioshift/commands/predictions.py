@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+from bioshift.commands.output import Overwrite
 from bioshift.errors import UserError
 
 
@@ -15,12 +16,13 @@ def predictions(
     baselines: Annotated[
         bool, typer.Option("--baselines", help="Add the baseline that was not asked for.")
     ] = False,
+    overwrite: Overwrite = False,
 ) -> None:
     """Write a study's scored predictions, from which its cells can be recomputed."""
     import pyarrow as pa
     from pyarrow import csv
 
-    from bioshift import workspace
+    from bioshift import outputs
     from bioshift.analysis import derived
     from bioshift.analysis.predictions import header, scored_rows
     from bioshift.figures.tables import inert
@@ -31,20 +33,15 @@ def predictions(
     if not finished:
         raise UserError(f"{found.id} has no predictions yet. Run `bioshift resume {found.id}`.")
     written = 0
-    try:
-        with workspace.staged(output) as draft, draft.open("wb") as file:
-            file.write(f"{','.join(header(found))}\n".encode())
-            for rows in scored_rows(found, baselines):
-                for name in rows.select_dtypes(exclude="number"):
-                    if risky := {t: inert(t) for t in rows[name].unique() if inert(t) != t}:
-                        rows[name] = rows[name].replace(risky)
-                table = pa.Table.from_pandas(rows, preserve_index=False, nthreads=1)
-                csv.write_csv(table, file, csv.WriteOptions(include_header=False))
-                written += len(rows)
-    except OSError as error:
-        raise UserError(
-            f"Cannot write {output}: {error.strerror}. Name a file in a folder you can write to."
-        ) from error
+    with outputs.writing(output, outputs.PREDICTIONS, overwrite) as file:
+        file.write(f"{','.join(header(found))}\n".encode())
+        for rows in scored_rows(found, baselines):
+            for name in rows.select_dtypes(exclude="number"):
+                if risky := {t: inert(t) for t in rows[name].unique() if inert(t) != t}:
+                    rows[name] = rows[name].replace(risky)
+            table = pa.Table.from_pandas(rows, preserve_index=False, nthreads=1)
+            csv.write_csv(table, file, csv.WriteOptions(include_header=False))
+            written += len(rows)
     print(f"Wrote {written:,} rows to {output}.", file=sys.stderr)
     wanted = [cell for cell in found.cells if baselines or not cell.baseline]
     if missing := sum(cell.evaluation not in finished for cell in wanted):

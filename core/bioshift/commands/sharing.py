@@ -1,12 +1,15 @@
 """`bioshift pack`, `open` and `report`: a study as one file for someone else."""
 
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
 import typer
 from typer import Option
 
-from bioshift.commands.output import AsJson, print_json
+from bioshift import outputs
+from bioshift.commands.output import AsJson, Overwrite, print_json
 from bioshift.commands.train import StudyName
 
 Maps = Annotated[
@@ -26,12 +29,14 @@ def pack(
     output: Annotated[Path, Option("--output", "-o", help="The .bioshift file to write.")],
     maps: Maps = "first",
     with_text: WithText = False,
+    overwrite: Overwrite = False,
 ) -> None:
     """Write a study's results as one file, which `bioshift open` reads."""
     from bioshift.analysis import shelf
     from bioshift.analysis.sharing import exchange
 
-    _write(output, exchange.pack(shelf.open_results(study), maps, with_text), with_text)
+    make = partial(exchange.pack, shelf.open_results(study), maps, with_text)
+    _write(output, make, outputs.PACK._replace(is_private=with_text), overwrite)
 
 
 def open_pack(
@@ -53,17 +58,18 @@ def report(
     output: Annotated[Path, Option("--output", "-o", help="The .html file to write.")],
     maps: Maps = "first",
     with_text: WithText = False,
+    overwrite: Overwrite = False,
 ) -> None:
     """Write a study's findings, figures and methods as one HTML file that works offline."""
     from bioshift.analysis import shelf
     from bioshift.figures.report import report
 
-    _write(output, report(shelf.open_results(study), maps, with_text), with_text)
+    make = partial(report, shelf.open_results(study), maps, with_text)
+    _write(output, make, outputs.REPORT._replace(is_private=with_text), overwrite)
 
 
-def _write(output: Path, data: bytes, with_text: bool) -> None:
-    from bioshift import workspace
-
-    workspace.write_file(output, data)
-    text = "Its maps hold corpus text." if with_text else "It holds no corpus text."
+def _write(output: Path, make: Callable[[], bytes], kind: outputs.Kind, overwrite: bool) -> None:
+    with outputs.writing(output, kind, overwrite) as file:
+        file.write(data := make())
+    text = "Its maps hold corpus text." if kind.is_private else "It holds no corpus text."
     typer.echo(f"Wrote {output} ({len(data) / 1e6:.2f} MB). {text}", err=True)

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from bioshift.commands.output import AsJson, print_json, print_table
+from bioshift.commands.output import AsJson, Overwrite, print_json, print_table
 from bioshift.commands.train import StudyName
 from bioshift.errors import UserError
 
@@ -60,16 +60,17 @@ def export(
     output: Annotated[
         Path | None, typer.Option("--output", "-o", help="The file to write. Default: stdout.")
     ] = None,
+    overwrite: Overwrite = False,
 ) -> None:
     """Write a TOML file that `bioshift run` repeats, with the models' revisions pinned."""
-    from bioshift import workspace
+    from bioshift import outputs
     from bioshift.studies.export import to_toml
     from bioshift.studies.study import load
 
     text = to_toml(load(study))
     if not output:
         return typer.echo(text, nl=False)
-    workspace.write_file(output, text.encode())
+    outputs.write(output, text.encode(), outputs.STUDY_FILE, overwrite)
     return typer.echo(f"Wrote {output}. `bioshift run` repeats it.", err=True)
 
 

@@ -6,6 +6,7 @@ Each epoch is seeded by its number and saved when it ends, so a resumed run equa
 import json
 import math
 import time
+import zlib
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -13,7 +14,7 @@ from pathlib import Path
 import numpy as np
 import torch
 from safetensors import SafetensorError, safe_open
-from safetensors.torch import save_file
+from safetensors.torch import load_file, save_file
 from torch import Tensor
 from torch.nn import functional as F
 
@@ -152,8 +153,18 @@ class _Learner:
 
 
 def _save(path: Path, network: Network, moments: dict[str, Tensor], history: History) -> None:
+    tensors = weights_of(network) | {name: moment.cpu() for name, moment in moments.items()}
+    record = json.dumps(vars(history))
     with workspace.staged(path) as draft:
-        save_file(weights_of(network) | moments, draft, {"history": json.dumps(vars(history))})
+        save_file(tensors, draft, {"history": record, "checksum": _checksum(tensors, record)})
+
+
+def _checksum(tensors: dict[str, Tensor], record: str) -> str:
+    checksum = zlib.crc32(record.encode())
+    for name, tensor in sorted(tensors.items()):
+        checksum = zlib.crc32(f"{name} {tensor.dtype} {tensor.shape}".encode(), checksum)
+        checksum = zlib.crc32(tensor.flatten().view(torch.uint8).numpy().data, checksum)
+    return str(checksum)
 
 
 def weights_of(network: Network) -> dict[str, Tensor]:
@@ -162,12 +173,15 @@ def weights_of(network: Network) -> dict[str, Tensor]:
 
 
 def _restore(path: Path, network: Network, optimizer: Adam) -> History:
+    """Unless the saved epoch is whole and unaltered, training starts again."""
     try:
-        with safe_open(path, "pt") as saved:
-            present = set(saved.keys())
-            for name, tensor in (network.state_dict() | optimizer.state()).items():
-                if name in present:
-                    tensor.copy_(saved.get_tensor(name))
-            return History(**json.loads(saved.metadata()["history"]))
+        with safe_open(path, "pt") as file:
+            facts, saved = file.metadata() or {}, load_file(path)
     except (FileNotFoundError, SafetensorError):
         return History()
+    if facts.get("checksum") != _checksum(saved, facts.get("history", "")):
+        return History()
+    for name, tensor in (network.state_dict() | optimizer.state()).items():
+        if name in saved:
+            tensor.copy_(saved[name])
+    return History(**json.loads(facts["history"]))

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import streamlit as st
 
-from bioshift.errors import UserError
+from bioshift.errors import as_user_error
 from bioshift.figures.theme import ACCENT
 
 _PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
@@ -40,9 +40,9 @@ def finding(sentence: str, detail: str = "") -> None:
 
 def show_user_error(error: Exception) -> bool:
     """Show a user's mistake as a message. False for any other error."""
-    if isinstance(error, UserError):
-        st.error("  \n".join(map(message, str(error).splitlines())), icon=":material/error:")
-    return isinstance(error, UserError)
+    if mendable := as_user_error(error):
+        st.error("  \n".join(map(message, str(mendable).splitlines())), icon=":material/error:")
+    return mendable is not None
 
 
 @contextmanager
@@ -50,8 +50,9 @@ def user_errors() -> Iterator[None]:
     """Show a user's mistake here and go on. Without this, it is shown and the page ends."""
     try:
         yield
-    except UserError as error:
-        show_user_error(error)
+    except Exception as error:
+        if not show_user_error(error):
+            raise
 
 
 class Highlight(NamedTuple):
