@@ -22,6 +22,8 @@ class Known:
     columns: dict[str, str] = field(default_factory=dict)
     archive: str = ""  # its name in BIOSHIFT_CORPORA, where that is another corpus's
     group_pattern: str = ""
+    pubmed_ids: bool = False  # its documents are named by them
+    line_per_sentence: bool = False  # its text is never wrapped
     synthetic: bool = False
     obtain: str = ""  # for a gated corpus: how to get its files
     downloads: list[dict[str, str]] = field(default_factory=list)  # address, and checksum if known

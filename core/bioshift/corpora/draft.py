@@ -54,6 +54,7 @@ class Draft:
     path: PurePosixPath
     marks: list[Mark] = field(default_factory=list)
     links: list[Link] = field(default_factory=list)
+    candidates: list[Link] | None = None  # every pair to classify, where the file lists them
     concept_relations: list[ConceptRelation] = field(default_factory=list)
     breaks: list[int] = field(default_factory=list)  # where passages start; no sentence crosses one
     sentences: list[Span] = field(default_factory=list)  # only where the file gives them

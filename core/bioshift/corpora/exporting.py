@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from bioshift import workspace
+from bioshift import outputs
 from bioshift.corpora.model import Corpus, Document, Mention, Span
 from bioshift.errors import UserError
 
@@ -30,20 +30,15 @@ def bioc(corpus: Corpus) -> Iterator[str]:
 WRITERS = {"jsonl": jsonl, "bioc": bioc}
 
 
-def export(corpus: Corpus, path: Path, format_name: str = "") -> None:
+def export(corpus: Corpus, path: Path, format_name: str = "", overwrite: bool = False) -> None:
     format_name = format_name or {".jsonl": "jsonl", ".json": "bioc"}.get(path.suffix.lower(), "")
     if format_name not in WRITERS:
         raise UserError(
             "Export writes JSON lines and BioC JSON. End the file's name in .jsonl or .json, "
             "or give --format jsonl or --format bioc."
         )
-    try:
-        with workspace.staged(path) as draft, draft.open("w", newline="") as file:
-            file.writelines(WRITERS[format_name](corpus))
-    except OSError as error:
-        raise UserError(
-            f"Cannot write {path}: {error.strerror}. Name a file in a folder you can write to."
-        ) from error
+    with outputs.writing(path, outputs.CORPUS, overwrite) as file:
+        file.writelines(map(str.encode, WRITERS[format_name](corpus)))
 
 
 def _pieces(mention: Mention) -> tuple[Span, ...]:
@@ -72,6 +67,7 @@ def _line(document: Document) -> dict[str, Any]:
         **{"id": document.id, "text": document.text, "spans": spans, "relations": relations},
         **{"split": document.split, "group": document.group, "pubmed_id": document.pubmed_id},
         "sentences": document.sentences,
+        **({} if document.candidates is None else {"candidate_pairs": document.candidates}),
     }
 
 
@@ -99,6 +95,8 @@ def _bioc_document(document: Document, has_documents: bool) -> dict[str, Any]:
     ]
     infons = {"split": document.split, "group": document.group, "pmid": document.pubmed_id}
     infons["sentence_offsets"] = " ".join(f"{start}-{end}" for start, end in document.sentences)
+    if document.candidates is not None:
+        infons["candidate_pairs"] = " ".join(f"T{a}-T{b}" for a, b in document.candidates)
     passage = {"offset": 0, "infons": {}, "text": document.text, "annotations": annotations}
     return {
         "id": document.id,

@@ -37,7 +37,8 @@ def add(
     else:
         reading = read_files(files, options)
         likeliest = "clinical" if CLINICAL_FORMATS & set(reading.formats) else "scientific"
-        known = Known(name, name, likeliest, "", "", schemas.propose(reading.documents), 0)
+        schema = schemas.propose(reading.documents, reading.formats)
+        known = Known(name, name, likeliest, "", "", schema, 0)
     known = replace(known, domain=domain or known.domain)
     known = replace(known, credit=credit or known.credit, licence=licence or known.licence)
     with store.lock():
@@ -73,7 +74,9 @@ def edit(record: store.Record, schema: Schema, domain: str = "") -> store.Record
 
 def first_schema(record: store.Record) -> Schema:
     known = catalogue().get(record.info.name)
-    return known.schema if known else schemas.propose(store.load(record.info.id).documents)
+    if known:
+        return known.schema
+    return schemas.propose(store.load(record.info.id).documents, record.formats)
 
 
 def checked_domain(domain: str) -> str:
@@ -102,7 +105,8 @@ def _refuse_if_taken(name: str) -> None:
 def _with_defaults(options: Options, known: Known) -> Options:
     pattern = options.group_pattern or known.group_pattern
     columns = known.columns | options.columns
-    return Options(options.format or known.format, columns, options.group_column, pattern)
+    facts = {"pubmed_ids": known.pubmed_ids, "line_per_sentence": known.line_per_sentence}
+    return Options(options.format or known.format, columns, options.group_column, pattern, **facts)
 
 
 def _check_is(known: Known, reading: Reading) -> None:

@@ -46,6 +46,8 @@ class Document:
     split: str = ""
     group: str = ""
     pubmed_id: str = ""
+    # The pairs to classify, by their places in `mentions`, where the file lists them.
+    candidates: list[tuple[int, int]] | None = None
 
 
 @dataclass(frozen=True)
@@ -79,6 +81,9 @@ class Schema:
     def studied_type(self, mention: Mention) -> str | None:
         merged = self.merged_types.get(mention.type, mention.type)
         return merged if merged in self.entity_types else None
+
+    def can_relate(self, *mentions: Mention) -> bool:
+        return tuple(sorted(self.studied_type(mention) or "" for mention in mentions)) in self.pairs
 
 
 @dataclass(frozen=True)

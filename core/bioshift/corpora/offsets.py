@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from itertools import pairwise, product
 from sys import intern
 
-from bioshift.corpora.draft import Draft, Log, Mark, concept_ids
+from bioshift.corpora.draft import Draft, Link, Log, Mark, concept_ids
 from bioshift.corpora.model import Document, Mention, Relation, Span
 
 Spans = tuple[Span, ...]
@@ -55,15 +55,18 @@ def checked_document(draft: Draft, log: Log) -> Document:
                 placed.append((mention, mark.key))
     placed = _with_whole_ids(placed, draft)
     placed.sort(key=lambda pair: pair[0])
+    listed = _relations(draft.candidates or [], placed, Log())  # the lost mention is listed
+    pairs = sorted({(min(pair[1:]), max(pair[1:])) for pair in listed if pair.head != pair.tail})
     return Document(
         draft.id,
         draft.text,
         [mention for mention, _ in placed],
-        _relations(draft, placed, log),
+        _relations(draft.links, placed, log),
         sorted(draft.concept_relations),
         split=draft.split,
         group=draft.group,
         pubmed_id=draft.pubmed_id,
+        candidates=None if draft.candidates is None else pairs,
     )
 
 
@@ -80,7 +83,7 @@ def _with_whole_ids(placed: Placed, draft: Draft) -> Placed:
     return placed
 
 
-def _relations(draft: Draft, placed: Placed, log: Log) -> list[Relation]:
+def _relations(links: list[Link], placed: Placed, log: Log) -> list[Relation]:
     places: dict[str, int | None] = {}
     first: dict[str, Mention] = {}
     for index, (mention, key) in enumerate(placed):
@@ -89,7 +92,7 @@ def _relations(draft: Draft, placed: Placed, log: Log) -> list[Relation]:
         else:
             places[key] = None
     relations = []
-    for link in draft.links:
+    for link in links:
         head, tail = places.get(link.head), places.get(link.tail)
         if head is None or tail is None:
             key = link.head if head is None else link.tail

@@ -4,23 +4,22 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from itertools import chain, islice
 from statistics import median
 
 from bioshift.corpora.draft import Draft, Log
 from bioshift.corpora.files import File
-from bioshift.corpora.formats import FORMATS, table
+from bioshift.corpora.formats import FORMATS, NUMBERED_BY_PUBMED, table
 from bioshift.corpora.model import SPLITS, Document, Span
 from bioshift.corpora.offsets import checked_document
-from bioshift.corpora.sentences import is_hard_wrapped, split_sentences
+from bioshift.corpora.sentences import split_sentences
 from bioshift.corpora.splits import assign_splits, splits_of_paths
 from bioshift.errors import UserError
 
-PAPERWORK = re.compile(r"(?i)^(readme|licen[cs]e|copying|changelog)|\.(conf|md|pdf|dtd|key|docx?)$")
-LAYOUT_SAMPLE = 200  # documents
+PAPERWORK = re.compile(r"(?i)(readme|licen[cs]e|copying|changelog)(\..*)?|.*\.(conf|dtd|key)")
+NO_CORPUS = (".md", ".pdf", ".doc", ".docx")
 HALF_A_CHARACTER = re.compile("[\ud800-\udfff]")
 PATIENT = re.compile(r"(?i)(patient|subject)[ _-]?id|patient|mrn")
-PUBMED_ID = re.compile(r"(?i)(?:pmid[-_: ]?)?([1-9]\d{0,7})")
+PUBMED_ID = re.compile(r"(?i)(?P<named>pmid[-_: ]?)?(?P<number>[1-9]\d{0,7})")
 TYPICAL_PUBMED_ID = 1_000_000  # a corpus of smaller numbers has only numbered its documents
 
 
@@ -31,6 +30,8 @@ class Options:
     group_column: str = ""
     group_pattern: str = ""  # a regular expression; its first group, or its match, names the group
     unlabelled: bool = False  # no mention is needed, and documents stay in order, unsplit
+    pubmed_ids: bool = False  # documents are named by them, whatever the format
+    line_per_sentence: bool = False  # no text is wrapped
 
 
 @dataclass
@@ -51,17 +52,14 @@ def read_files(files: list[File], options: Options) -> Reading:
 def read_drafts(drafts: Iterable[Draft], formats: list[str], options: Options, log: Log) -> Reading:
     documents: list[Document] = []
     paths, has_documents = [], False
-    drafts = iter(drafts)
-    first = list(islice(drafts, LAYOUT_SAMPLE))
-    wrapped = is_hard_wrapped(draft.text for draft in first)
-    for draft in chain(first, drafts):
+    for draft in drafts:
         if not draft.id:
             draft.id = f"{draft.path.stem}-{len(documents) + 1}"
             log.repairs["documents numbered, since they had no id"] += 1
         # JSON can hold half an emoji, which no other tool accepts.
         draft.text, draft.id = (HALF_A_CHARACTER.sub("\ufffd", s) for s in (draft.text, draft.id))
         document = checked_document(draft, log)
-        document.sentences = _sentences(draft, wrapped)
+        document.sentences = _sentences(draft, not options.line_per_sentence)
         document.group = _group(draft, options).strip()
         documents.append(document)
         paths.append(draft.path)
@@ -72,7 +70,7 @@ def read_drafts(drafts: Iterable[Draft], formats: list[str], options: Options, l
     named = splits_of_paths(paths)
     for document, path in zip(documents, paths, strict=True):
         document.split = document.split or named[path]
-    _recognise_pubmed_ids(documents)
+    _recognise_pubmed_ids(documents, options.pubmed_ids or bool(NUMBERED_BY_PUBMED & {*formats}))
     documents = _distinct(documents, list(map(str, paths)), log)
     if options.unlabelled:
         return Reading(documents, formats, has_documents, "", log)
@@ -87,18 +85,20 @@ def recognise(files: list[File], format_name: str, log: Log) -> dict[str, list[F
     """The files of each format that is present."""
     if format_name and format_name not in FORMATS:
         raise UserError(f"There is no format {format_name!r}. Choose from: {', '.join(FORMATS)}.")
-    rest = [file for file in files if not PAPERWORK.search(file.path.name)] or files
+    listed = [file for file in files if not PAPERWORK.fullmatch(file.path.name)] or files
+    rest = [file for file in listed if file.suffix not in NO_CORPUS] or listed
     claimed: dict[str, list[File]] = {}
+    taken: set[File] = set()
     for name in [format_name] if format_name else FORMATS:
         if name == "table" and claimed:  # beside a corpus, a table is a list of its documents
             continue
         if own := FORMATS[name].claim(rest) or (rest if format_name else []):
-            claimed[name], taken = own, set(own)
+            claimed[name], taken = own, taken.union(own)
             rest = [file for file in rest if file not in taken]
     if not claimed:
         raise UserError(_unrecognised(rest))
-    for file in rest:
-        if file.data.strip():
+    for file in listed:
+        if file not in taken and file.data.strip():
             log.problem(file.path, f"skipped this file, which is not part of {', '.join(claimed)}")
     return claimed
 
@@ -167,12 +167,14 @@ def _complete_groups(documents: list[Document], options: Options, log: Log) -> N
         document.group = document.group or document.id
 
 
-def _recognise_pubmed_ids(documents: list[Document]) -> None:
+def _recognise_pubmed_ids(documents: list[Document], are_meant: bool) -> None:
+    """A bare number is one only if the format or the catalogue says that ids `are_meant` so."""
     matches = [PUBMED_ID.fullmatch(document.id) for document in documents]
-    numbers = [int(match[1]) for match in matches if match]
-    if numbers and median(numbers) >= TYPICAL_PUBMED_ID:
-        for document, match in zip(documents, matches, strict=True):
-            document.pubmed_id = document.pubmed_id or (match[1] if match else "")
+    numbers = [int(match["number"]) for match in matches if match]
+    are_meant = are_meant and bool(numbers) and median(numbers) >= TYPICAL_PUBMED_ID
+    for document, match in zip(documents, matches, strict=True):
+        if match and (are_meant or match["named"]):
+            document.pubmed_id = document.pubmed_id or match["number"]
 
 
 def _distinct(documents: list[Document], paths: list[str], log: Log) -> list[Document]:

@@ -3,13 +3,16 @@
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import combinations_with_replacement
 
+from bioshift.corpora.formats import DEFINING_PAIRS
 from bioshift.corpora.model import Document, Mention, Schema
 from bioshift.errors import UserError
 
 COVERAGE = 0.95
 COMMON_SHARE = 0.02  # a pair with this share of the relations is never rare
 
+DRUG_TYPES = {"drug", "brand", "group", "drug_n"}  # by which the drug dialect is known
 USUAL_MERGES = {"GENE-Y": "GENE", "GENE-N": "GENE"}  # ChemProt marks whether a gene has an id
 
 
@@ -50,19 +53,41 @@ def related_mentions(document: Document) -> Iterator[tuple[str, Mention, Mention
                 yield kind, mentions_of[first][0], mentions_of[second][0]
 
 
-def propose(documents: list[Document]) -> Schema:
-    """Every type, and the commonest type pairs, up to 95% of the relations."""
+def propose(documents: list[Document], formats: Sequence[str] = ()) -> Schema:
+    """Every type, and the type pairs of the candidates that the files list or their format defines.
+
+    Failing that, the commonest type pairs, up to 95% of the relations outside the test split.
+    """
     found = mention_types(documents)
     merged = _misspellings(found) | {old: new for old, new in USUAL_MERGES.items() if old in found}
+    merged |= as_proteins(found, formats)
     entity_types = {merged.get(kind, kind) for kind in found}
     schema = Schema.of(entity_types, relation_types(documents), merged_types=merged)
-    counts = related_pairs(documents, schema)
+    pairs: list[Sequence[str]] = [
+        [str(schema.studied_type(document.mentions[end])) for end in ends]
+        for document in documents
+        for ends in document.candidates or ()
+    ]
+    if DEFINING_PAIRS.intersection(formats) and schema.relation_types:
+        pairs += combinations_with_replacement(entity_types, 2)
+    pairs += _commonest(related_pairs([d for d in documents if d.split != "test"], schema))
+    return Schema.of(entity_types, schema.relation_types, pairs, merged_types=merged)
+
+
+def as_proteins(types: Iterable[str], formats: Sequence[str]) -> dict[str, str]:
+    """Interaction XML's protein dialect has one type; its `type` may hold an id or a role."""
+    folded = {kind.casefold() for kind in types}
+    if list(formats) != ["interaction"] or folded & DRUG_TYPES or folded == {"protein"}:
+        return {}
+    return {kind: "Protein" for kind in types if kind != "Protein"}
+
+
+def _commonest(counts: Counter[tuple[str, str]]) -> list[tuple[str, str]]:
     total, covered, least = counts.total(), 0, 0
     for count in sorted(counts.values(), reverse=True):
         if covered < COVERAGE * total or count >= COMMON_SHARE * total:
             covered, least = covered + count, count
-    pairs = [pair for pair, count in counts.items() if count >= least]
-    return Schema.of(entity_types, schema.relation_types, pairs, merged_types=merged)
+    return [pair for pair, count in counts.items() if count >= least]
 
 
 def _misspellings(types: Counter[str]) -> dict[str, str]:

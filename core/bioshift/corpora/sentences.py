@@ -7,40 +7,62 @@ from itertools import pairwise
 
 import sentencex
 
+from bioshift.corpora import lines
 from bioshift.corpora.model import Span
+from bioshift.corpora.words import UNSEEN
 
 LINE = re.compile(r"[^\r\n]+")
 # The splitter slows on very long lines, so they are cut first, at a full stop if there is one.
-PIECE = re.compile(r"[^\r\n]{1,20000}(?=[\r\n]|\Z)|[^\r\n]{10000,20000}\. |[^\r\n]{1,20000}")
-WRAPPED_WIDTH = 100
-# The end of a long line that has no full stop, before a line that starts in lower case.
-WRAPPED_END = re.compile(r"\r?\n(?<=[^\n]{50}\n)(?<![.!?:]\n)(?<![.!?:]\r\n)(?= *[a-z])")
+PIECE = re.compile(r".{1,20000}\Z|.{10000,20000}\. |.{1,20000}", re.DOTALL)
+# What the splitter must not see, since it depends on how the text was laid out.
+LAYOUT = re.compile(rf"{UNSEEN.pattern}|[ \t]*+[\r\n]\s*|[ \t]{{2,}}")
+LIST_ITEM = re.compile(r"\W*\w{1,4}[.)]\s|[^\w\s]\s")
 
 
-def is_hard_wrapped(texts: Iterable[str]) -> bool:
-    """Whether lines end at a fixed width, as in many clinical systems, and not at sentences."""
-    lines = [line for text in texts for line in LINE.findall(text)]
-    if not lines or sum(len(line) > WRAPPED_WIDTH for line in lines) > len(lines) / 100:
-        return False
-    return len(WRAPPED_END.findall("\n".join(lines))) > len(lines) / 10
+def split_sentences(text: str, breaks: Sequence[int] = (), wrapped: bool = True) -> list[Span]:
+    """Sentences without their outer white space.
 
-
-def split_sentences(text: str, breaks: Sequence[int] = (), wrapped: bool = False) -> list[Span]:
-    """Sentences without their outer white space. None crosses one of `breaks`, or a line end
-    other than where `wrapped` text runs on."""
-    if wrapped:
-        text = WRAPPED_END.sub(lambda end: " " * len(end[0]), text)
+    None crosses one of `breaks`, or a line end other than where `wrapped` prose runs on.
+    """
     sentences = []
     for passage in pairwise([0, *breaks, len(text)]):
-        for line in PIECE.finditer(text, *passage):
-            found = sentencex.get_sentence_boundaries("en", line[0])
-            cuts = sorted({0, len(line[0]), *(sentence["end_index"] for sentence in found)})
-            for start, end in pairwise(cuts):
-                piece = line[0][start:end]
-                if core := piece.strip():
-                    start += line.start() + len(piece) - len(piece.lstrip())
+        each_line = (line.span() for line in LINE.finditer(text, *passage))
+        for low, high in lines.unwrapped(text, *passage) if wrapped else each_line:
+            for start, end in pairwise(low + cut for cut in _cuts(text[low:high])):
+                if core := (piece := text[start:end]).strip():
+                    start += len(piece) - len(piece.lstrip())
                     sentences.append((start, start + len(core)))
     return sentences
+
+
+def _cuts(line: str) -> list[int]:
+    """Where the line's sentences begin and end, found with its layout taken out."""
+    places, removed = [0], [0]
+
+    def plain(layout: re.Match[str]) -> str:
+        kept = "" if UNSEEN.fullmatch(layout[0]) else " "
+        removed.append(removed[-1] + len(layout[0]) - len(kept))
+        places.append(layout.end() - removed[-1])
+        return kept
+
+    cuts = {0}
+    for piece in PIECE.finditer(LAYOUT.sub(plain, line)):
+        cuts.update(piece.start() + end for end in _ends(piece[0]))
+    inner = (cut + removed[bisect_right(places, cut) - 1] for cut in sorted(cuts)[1:-1])
+    return [0, *inner, len(line)]
+
+
+def _ends(text: str) -> list[int]:
+    """The splitter takes all that follows an item of a list for a part of it, so we ask again."""
+    found = sentencex.get_sentence_boundaries("en", text)
+    ends = sorted({len(text), *(sentence["end_index"] for sentence in found)})
+    if len(ends) == 1:
+        return ends
+    return [
+        start + inner
+        for start, end in pairwise([0, *ends])
+        for inner in (_ends(text[start:end]) if LIST_ITEM.match(text, start) else [end - start])
+    ]
 
 
 def enclosing(sentences: list[Span], mentions: Iterable[Span]) -> list[Span]:

@@ -1,5 +1,7 @@
 """Documents that are not imported and need no annotation: plain text, or any corpus format."""
 
+import re
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path, PurePosixPath
 
@@ -8,11 +10,14 @@ from bioshift.corpora.files import File, gather
 from bioshift.corpora.formats import FORMATS, table
 from bioshift.corpora.formats.columns import CONSTANT
 from bioshift.corpora.reading import PAPERWORK, Options, Reading, read_drafts, recognise
+from bioshift.corpora.schemas import as_proteins
 from bioshift.errors import UserError
 
 PLAIN = ("text", "lines")  # a document a file, or a document a line
 NOT_PROSE = (".xml", ".json", ".jsonl", ".html", ".htm", ".rtf", ".pdf", ".doc", ".docx")
 TABLES = (".csv", ".tsv", ".xlsx")
+WORDS = re.compile(r"[^\W\d]{2}\W*\s\W*[^\W\d]{2}")
+TEXT_NAME = re.compile(r"(?i)title|heading|abstract|summary|text")
 
 
 def read_texts(paths: Iterable[Path], options: Options | None = None) -> Reading:
@@ -21,12 +26,12 @@ def read_texts(paths: Iterable[Path], options: Options | None = None) -> Reading
     if options.format not in ("", *PLAIN, *FORMATS):
         choices = ", ".join([*PLAIN, *FORMATS])
         raise UserError(f"There is no format {options.format!r}. Choose from: {choices}.")
-    named = {path.name for path in paths}
-    files = [
-        file
-        for file in gather(paths)
-        if file.path.name in named or not PAPERWORK.search(file.path.name)
-    ]
+    named, files = {path.name for path in paths}, []
+    for file in gather(paths):
+        if file.path.name in named or not PAPERWORK.fullmatch(file.path.name):
+            files.append(file)
+        else:
+            log.problem(file.path, "skipped this file by its name; name it to have it read")
     claimed = _claimed(files, options)
     taken = {file for own in claimed.values() for file in own}
     drafts = [*_annotated(claimed, options.columns, log)]
@@ -36,7 +41,41 @@ def read_texts(paths: Iterable[Path], options: Options | None = None) -> Reading
     if not any(draft.text.strip() for draft in drafts):
         cause = log.problems[0] if log.problems else "they are empty"
         raise UserError(f"Read no text from these files: {cause}.")
+    _name(drafts)
+    _list_unread_text(drafts, log)
     return read_drafts(drafts, list(claimed), Options(unlabelled=True), log)
+
+
+def _name(drafts: list[Draft]) -> None:
+    """Number each file's unnamed documents, and tell apart ids that several files give."""
+    counts = Counter[PurePosixPath]()
+    for draft in drafts:
+        counts[draft.path] += 1
+        draft.id = draft.id or f"{draft.path.stem}-{counts[draft.path]}"
+    own = [draft.id for draft in drafts]
+    for with_suffix in (False, True):
+        files = Counter(name for name, _ in {(draft.id, draft.path) for draft in drafts})
+        for draft, name in zip(drafts, own, strict=True):
+            if files[draft.id] > 1:
+                path = draft.path if with_suffix else draft.path.with_suffix("")
+                stem = draft.path.stem
+                draft.id = str(path) + (name[len(stem) :] if name.startswith(stem) else f":{name}")
+
+
+def _list_unread_text(drafts: list[Draft], log: Log) -> None:
+    """Such as a title, in a column or key of its own beside the text."""
+    unread: dict[PurePosixPath, dict[str, None]] = {}
+    for draft in drafts:
+        for name, value in draft.fields.items():
+            is_text = WORDS.search(value) or TEXT_NAME.search(name)
+            if is_text and value != draft.id and value.strip() not in draft.text:
+                unread.setdefault(draft.path, {})[name] = None
+    for path, names in unread.items():
+        log.problem(
+            path,
+            f"did not read the text in {', '.join(map(repr, names))}. A table's other column is "
+            "read with --column text=NAME",
+        )
 
 
 def of_strings(texts: Mapping[str, str]) -> Reading:
@@ -54,8 +93,7 @@ def _claimed(files: list[File], options: Options) -> dict[str, list[File]]:
         return {}
     if not options.format:  # prose may have tabs and commas too, so a table goes by its suffix
         taken = {file for name, own in claimed.items() if name != "table" for file in own}
-        tables = [file for file in files if file.suffix in TABLES and file not in taken]
-        claimed["table"] = [] if taken else tables
+        claimed["table"] = [file for file in files if file.suffix in TABLES and file not in taken]
     return {name: own for name, own in claimed.items() if own}
 
 
@@ -63,19 +101,25 @@ def _annotated(
     claimed: dict[str, list[File]], columns: dict[str, str], log: Log
 ) -> Iterator[Draft]:
     for name, files in claimed.items():
-        if name != "table":
-            yield from FORMATS[name].read(files, log)
-            continue
-        try:
-            yield from table.read(files, log, columns)
-        except UserError:  # a table of texts alone is one whose lists of spans are all empty
-            yield from table.read(files, log, columns | {"spans": CONSTANT})
+        read = _tables(files, columns, log) if name == "table" else FORMATS[name].read(files, log)
+        drafts = list(read)
+        merged = as_proteins({mark.type for draft in drafts for mark in draft.marks}, [name])
+        for draft in drafts if merged else ():
+            draft.marks = [m._replace(type=merged.get(m.type, m.type)) for m in draft.marks]
+        yield from drafts
+
+
+def _tables(files: list[File], columns: dict[str, str], log: Log) -> Iterator[Draft]:
+    try:
+        yield from table.read(files, log, columns)
+    except UserError:  # a table of texts alone is one whose lists of spans are all empty
+        yield from table.read(files, log, columns | {"spans": CONSTANT})
 
 
 def _plain(file: File, format_name: str, log: Log) -> list[Draft]:
     if not file.head or (not format_name and file.suffix in (*NOT_PROSE, *TABLES)):
-        if file.data.strip():
-            log.problem(file.path, "skipped this file, which is neither plain text nor a corpus")
+        kind = "neither plain text nor a corpus" if file.data.strip() else "empty"
+        log.problem(file.path, f"skipped this file, which is {kind}")
         return []
     if format_name != "lines":
         return [Draft(file.path.stem, file.text, file.path)]

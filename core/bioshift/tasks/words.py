@@ -3,13 +3,18 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from bioshift.corpora.words import WORD
+from bioshift.corpora.words import INVISIBLE, UNSEEN, WORD
 
-SPACED_WORD = re.compile(rf"\s*(?:{WORD.pattern})")
+# Each word with the gap before it. A match without a word is the gap at the end.
+SPACED_WORD = re.compile(rf"[\s{INVISIBLE}]*+(?:{WORD.pattern})?")
+GAP = re.compile(rf"[\s{INVISIBLE}]*")
+# Runs without the correction `VISIBLE_WORDS` take an invisible character for a word.
+ANY_SPACED_WORD = re.compile(r"\s*+(?:[^\W_](?:[^\W_]|[\u0300-\u036f])*|\S)?")
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,24 +26,21 @@ class Words:
     document_starts: np.ndarray
 
     @classmethod
-    def of(cls, texts: Sequence[str]) -> "Words":
+    def of(cls, texts: Sequence[str], only_visible: bool = True) -> "Words":
+        pattern = SPACED_WORD if only_visible else ANY_SPACED_WORD
+        found = pattern.findall("".join(f"\n{text}" for text in texts))
+        bare = partial(GAP.sub, "", count=1) if only_visible else str.lstrip
+        while found and not bare(found[-1]):
+            found.pop()
         seen: dict[str, int] = {}
-        codes = np.fromiter(
-            (
-                seen.setdefault(word, len(seen))
-                for word in SPACED_WORD.findall("".join(f"\n{text}" for text in texts).rstrip())
-            ),
-            np.int64,
-        )
-        bare = [word.lstrip() for word in seen]
+        codes = np.fromiter((seen.setdefault(word, len(seen)) for word in found), np.int64)
         ends = np.cumsum(np.fromiter(map(len, seen), np.int64)[codes])
+        visible = [_as_seen(word) for word in seen] if only_visible else seen
         sizes = np.array([len(text) + 1 for text in texts], np.int64)
         return cls(
-            vocabulary=[
-                w if w == spaced else f" {w}" for w, spaced in zip(bare, seen, strict=True)
-            ],
+            vocabulary=[f" {word.lstrip()}" if word[0].isspace() else word for word in visible],
             codes=codes,
-            starts=ends - np.fromiter(map(len, bare), np.int64)[codes],
+            starts=ends - np.fromiter((len(bare(word)) for word in seen), np.int64)[codes],
             ends=ends,
             document_starts=np.cumsum(sizes) - sizes + 1,
         )
@@ -60,6 +62,11 @@ class Words:
 
     def lowered(self) -> list[str]:
         return [word.lstrip().lower() for word in self.vocabulary]
+
+
+def _as_seen(spaced_word: str) -> str:
+    word = GAP.sub("", spaced_word, count=1)
+    return " " * any(map(str.isspace, spaced_word[: -len(word)])) + UNSEEN.sub("", word)
 
 
 def ranges(starts: ArrayLike, stops: ArrayLike) -> np.ndarray:

@@ -37,4 +37,7 @@ FORMATS = {
     "conll": Format(conll.claim, conll.read),
     "table": Format(table.claim, table.read),
     "phaedra-ade": Format(standoff.claim, standoff.read_adverse_effects),
+    "interaction-typed": Format(interaction.claim, interaction.read),  # see `schemas.propose`
 }
+DEFINING_PAIRS = {"interaction", "interaction-typed"}  # every two mentions, or those listed
+NUMBERED_BY_PUBMED = {"pubtator", "bioc", "chemprot"}  # their documents' ids are meant as PMIDs

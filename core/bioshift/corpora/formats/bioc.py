@@ -112,6 +112,9 @@ def _draft(document: Node, file: File, log: Log) -> Draft:
     draft.is_loose_sentence = infons.get("loose_sentence") == "true"
     for start, end in re.findall(r"(\d+)-(\d+)", infons.get("sentence_offsets", "")):
         draft.sentences.append((int(start), int(end)))
+    if "candidate_pairs" in infons:
+        ends = re.findall(r"(\w+)-(\w+)", infons["candidate_pairs"])
+        draft.candidates = [Link("", head, tail) for head, tail in ends]
     for holder, offset, base in holders:
         for annotation in holder.get("annotations") or []:
             _add_mark(draft, annotation, offset, base, log)

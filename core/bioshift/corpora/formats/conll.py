@@ -8,6 +8,7 @@ from bioshift.corpora.draft import UNTYPED, Draft, Log, Mark, place
 from bioshift.corpora.files import File
 
 TAG = re.compile(r"(?i:O|([BIESLU])(?:[-_](.+))?)")
+SUFFIXES = (".conll", ".conllu", ".iob", ".iob2", ".bio")
 CHUNKS = {"NP", "VP", "PP", "ADJP", "ADVP", "SBAR", "PRT"}
 DOCUMENT_START = re.compile(r"-DOCSTART-|# ?newdoc(?: id ?= ?(.+))?|###MEDLINE:(\d+)")
 Token = tuple[str, str, int]  # the word, its tag and its line
@@ -46,6 +47,8 @@ def _layout(file: File) -> tuple[int, int] | None:
     for column in range(width - 1, 0, -1):
         tags = [match for row in table if (match := TAG.fullmatch(row[column]))]
         if len(tags) >= 0.9 * len(rows) - 2 and len(tags) > len(rows) / 2:
+            if not _are_tags(tags, width, file):
+                continue
             if column > 1 and any(tag[2] in CHUNKS for tag in tags):
                 continue
             numbered = (
@@ -53,6 +56,15 @@ def _layout(file: File) -> tuple[int, int] | None:
             )
             return int(numbered), column - width if width == column + 1 else column
     return None
+
+
+def _are_tags(tags: list[re.Match[str]], width: int, file: File) -> bool:
+    """Prose has words such as "I", "B" and "L-dopa" too, but not in a column beside "O"."""
+    spelled = {tag[0].upper() for tag in tags}
+    if len(tags) > 1 and "O" in spelled:
+        return True
+    is_typed = any(tag[0][0] in "BSU" and tag[2] for tag in tags)
+    return is_typed and (file.suffix in SUFFIXES or (width == 2 and "\t" in file.head))
 
 
 def _documents(file: File, log: Log) -> list[tuple[str, list[list[Token]]]]:

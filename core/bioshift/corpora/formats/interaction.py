@@ -10,6 +10,7 @@ from bioshift.corpora.formats.markup import xml_documents
 from bioshift.corpora.splits import split_named
 
 SENTENCE = re.compile(r"<sentence\s[^>]*\btext\s*=")
+LISTED_PAIR = re.compile(r"<pair\s[^>]*\b(ddi|interaction)\s*=")
 
 
 def claim(files: list[File]) -> list[File]:
@@ -18,11 +19,12 @@ def claim(files: list[File]) -> list[File]:
 
 def read(files: list[File], log: Log) -> Iterator[Draft]:
     for file in files:
+        lists_pairs = bool(LISTED_PAIR.search(file.text))
         for element in xml_documents(file):
-            yield _draft(element, file)
+            yield _draft(element, file, lists_pairs)
 
 
-def _draft(element: Any, file: File) -> Draft:
+def _draft(element: Any, file: File, lists_pairs: bool) -> Draft:
     draft = Draft(element.get("id", ""), "", file.path, split=split_named(element.get("set", "")))
     draft.fields = dict(element.attrib)
     if re.fullmatch(r"\d{4,8}", original := element.get("origId", "")):
@@ -39,11 +41,13 @@ def _draft(element: Any, file: File) -> Draft:
         texts.append(text)
         base += len(text) + 1
     draft.text = " ".join(texts)
+    listed = []
     for pair in element.iter("{*}interaction", "{*}pair", "{*}ddi"):
-        verdict = pair.get("ddi") or pair.get("interaction") or "true"
-        if verdict.lower() == "true":
-            kind, where = pair.get("type") or UNTYPED_RELATION, place(file.path, pair.sourceline)
-            draft.links.append(Link(kind, pair.get("e1", ""), pair.get("e2", ""), where))
+        kind, where = pair.get("type") or UNTYPED_RELATION, place(file.path, pair.sourceline)
+        listed.append(Link(kind, pair.get("e1", ""), pair.get("e2", ""), where))
+        if (pair.get("ddi") or pair.get("interaction") or "true").lower() == "true":
+            draft.links.append(listed[-1])
+    draft.candidates = listed if lists_pairs else None
     return draft
 
 

@@ -73,6 +73,8 @@ def _draft(record: Record, file: File, where: str, log: Log) -> Draft:
     by_place |= {(*mark.spans[0], mark.type): mark.key for mark in draft.marks}
     for relation in record.get("relations") or []:
         _add_relation(draft, _lowered(relation), by_place, where)
+    if "candidate_pairs" in record:
+        draft.candidates = [Link("", str(a), str(b)) for a, b in record["candidate_pairs"]]
     return draft
 
 

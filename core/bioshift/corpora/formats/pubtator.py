@@ -57,6 +57,7 @@ def _draft(name: str, blocks: list[Block], file: File, log: Log) -> Draft:
     texts, base = [], 0
     for block in blocks:
         text = " ".join(block.passages) if any(block.passages[1:]) else block.passages[0]
+        draft.breaks.append(base)
         if len(text) > len(block.passages[0]):
             draft.breaks.append(base + len(block.passages[0]))
         for number, line in block.rows:

@@ -3,7 +3,7 @@
 import ast
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from bioshift.corpora.draft import (
     NO_RELATION,
@@ -90,7 +90,13 @@ def read(files: list[File], log: Log, chosen: Mapping | None = None) -> Iterator
                 log.problem(where, f"skipped a row, since {cause}")
         for growing in own.values():
             growing.draft.text = "\n".join(growing.bases)
+            growing.draft.breaks = list(growing.bases.values())
             drafts.append(growing.draft)
+    # A table that lists unrelated pairs too has listed its candidates.
+    if any(len(draft.candidates or ()) > len(draft.links) for draft in drafts):
+        drafts = [replace(draft, candidates=draft.candidates or []) for draft in drafts]
+    else:
+        drafts = [replace(draft, candidates=None) for draft in drafts]
     yield from drafts
 
 
@@ -148,13 +154,16 @@ def _annotate(growing: Growing, values: Values, where: str, log: Log) -> None:
     _mentions(growing, values, SINGLE, where, log)
     heads, tails = (_mentions(growing, values, roles, where, log) for roles in ENDS)
     kind = values.get("relation", values.get("label", "1")).strip()
-    if not (heads or tails) or kind.lower() in (*BLANK, *NO_RELATION):
-        return
+    is_related, draft = kind.lower() not in (*BLANK, *NO_RELATION), growing.draft
     if len(heads) == len(tails) == 1:
-        kind = UNTYPED_RELATION if kind.lower() in RELATED else kind
-        growing.draft.links.append(Link(kind, heads[0], tails[0], where))
-    else:
-        log.problem(where, "left out a relation, since an end is not in its text exactly once")
+        link = Link(
+            UNTYPED_RELATION if kind.lower() in RELATED else kind, heads[0], tails[0], where
+        )
+        draft.candidates = draft.candidates or []
+        draft.candidates.append(link)
+        draft.links += [link] if is_related else []
+    elif (heads and tails) or (is_related and (heads or tails)):
+        log.problem(where, "left out a pair, since an end is not in its text exactly once")
 
 
 def _mentions(
