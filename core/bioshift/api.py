@@ -12,8 +12,8 @@ import msgspec
 import pandas as pd
 import plotly.graph_objects as go
 
-from bioshift import workspace
-from bioshift.analysis import given, matrices, overview, shelf
+from bioshift import outputs
+from bioshift.analysis import caveats, given, matrices, overview, shelf
 from bioshift.analysis import predictions as scored
 from bioshift.analysis.compare.comparison import DEFAULT_MARGIN, DEFAULT_T_TEST, Comparison, compare
 from bioshift.analysis.compare.opening import from_results
@@ -22,12 +22,12 @@ from bioshift.analysis.sharing import exchange, methods_paragraph, packs
 from bioshift.analysis.transfer import leading_model
 from bioshift.corpora import files, importing, library, reading
 from bioshift.corpora.model import Corpus
-from bioshift.errors import UserError
+from bioshift.errors import UserError, disk_faults
 from bioshift.figures import report, sections, tables
 from bioshift.figures.comparison import score_figure
 from bioshift.figures.curve import curve_figure
 from bioshift.figures.matrix import matrix_figure
-from bioshift.studies import stored_models
+from bioshift.studies import retention, stored_models
 from bioshift.studies import study as studies
 from bioshift.studies.design import Design
 from bioshift.studies.export import plan_file
@@ -128,6 +128,7 @@ class Study:
             else pd.DataFrame(columns=scored.header(study))
         )
 
+    @disk_faults()
     def score(self, predictions: File | pd.DataFrame, name: str = "") -> "Study":
         """A new study, which has your own system's predictions beside these models'."""
         rows = predictions if isinstance(predictions, pd.DataFrame) else _path(predictions)
@@ -161,11 +162,19 @@ class Study:
         _warn(found.notes)
         return found.table
 
-    def report(self, file: File, *, maps: str = "first", with_text: bool = False) -> None:
-        workspace.write_file(_path(file), report.report(self._results, maps, with_text))
+    def report(
+        self, file: File, *, maps: str = "first", with_text: bool = False, overwrite: bool = False
+    ) -> None:
+        kind = outputs.REPORT._replace(is_private=with_text)
+        with outputs.writing(_path(file), kind, overwrite) as output:
+            output.write(report.report(self._results, maps, with_text))
 
-    def pack(self, file: File, *, maps: str = "first", with_text: bool = False) -> None:
-        workspace.write_file(_path(file), exchange.pack(self._results, maps, with_text))
+    def pack(
+        self, file: File, *, maps: str = "first", with_text: bool = False, overwrite: bool = False
+    ) -> None:
+        kind = outputs.PACK._replace(is_private=with_text)
+        with outputs.writing(_path(file), kind, overwrite) as output:
+            output.write(exchange.pack(self._results, maps, with_text))
 
     def _stored(self) -> studies.Study:
         if self._results.about.origin != "live":
@@ -188,12 +197,14 @@ def curve(source: str, target: str, models: Names = (), **settings: Any) -> Stud
     return _new("curve", [source, target], models, settings)
 
 
+@disk_faults()
 def run(file: File, **machine: Any) -> Study:
     """Run the study that a TOML file describes."""
     where = Machine(**machine)
     return _work(plan_file(_path(file)), where)
 
 
+@disk_faults()
 def _new(kind: str, corpora: Names, models: Names, settings: dict[str, Any]) -> Study:
     machine = _machine(settings)
     for name in settings:
@@ -218,9 +229,12 @@ def _work(study: studies.Study, machine: Machine) -> Study:
             f"{len(failed)} of {len(outcomes)} runs failed. First, {failed[0].label}: "
             f"{outcomes[failed[0].id].failure} The rest are in bioshift.open_study({study.id!r})."
         )
-    return Study(study.id)
+    done = Study(study.id)
+    _warn(caveats.of_method(done._results))
+    return done
 
 
+@disk_faults()
 def open_study(name: File) -> Study:
     """By its id or name, or from a packed file."""
     if (path := _path(name)).suffix == packs.SUFFIX or isinstance(name, PathLike):
@@ -237,11 +251,13 @@ def list_corpora() -> pd.DataFrame:
     return pd.DataFrame(map(asdict, library.entries()))
 
 
+@disk_faults()
 def load_corpus(name: str) -> Corpus:
     """Its `info` and its `documents`, each with `text`, `mentions`, `relations` and `split`."""
     return library.load_named(name)
 
 
+@disk_faults()
 def add_corpus(paths: File | Sequence[File], name: str, **options: Any) -> str:
     """As `bioshift corpus add`; returns the name. The `options` are `domain`, `credit`, `licence`,
     `overwrite`, `format`, `columns`, `group_column` and `group_pattern`."""
@@ -249,6 +265,7 @@ def add_corpus(paths: File | Sequence[File], name: str, **options: Any) -> str:
         k: options.pop(k) for k in ("domain", "credit", "licence", "overwrite") if k in options
     }
     record = importing.add(files.gather(_paths(paths)), name, reading.Options(**options), **about)
+    _warn([kept.sentence for kept in retention.sweep() if kept.is_of(name)])
     if problems := record.problems:
         _warn([f"{problems[0]} `bioshift corpus check` lists all {len(problems)} problems."])
     return record.info.name

@@ -14,7 +14,7 @@ from bioshift.analysis import transfer_tables as tables
 from bioshift.analysis.compare.comparison import compare
 from bioshift.analysis.compare.opening import from_results
 from bioshift.analysis.overview import answers
-from bioshift.analysis.results import About, CorpusFacts, Results
+from bioshift.analysis.results import About, CorpusFacts, Making, ModelFacts, Results
 from bioshift.analysis.shelf import open_results
 from bioshift.figures.losses import loss_curves
 from bioshift.figures.matrix import matrix_figure
@@ -116,6 +116,8 @@ def test_an_easy_target_is_not_mistaken_for_an_effect_of_the_text_domain():
 def test_the_recipe_is_not_credited_to_its_network():
     by_target = np.tile([0.6, 0.7, 0.8], (3, 1)) + 0.1 * np.eye(3)
     plain = made_up(by_target, distance=1 - np.eye(3))
+    models = {"m": ModelFacts("encoder"), "m+transfer": ModelFacts("encoder", "transfer")}
+    plain = replace(plain, about=replace(plain.about, making=Making(models, {}, (), ())))
     both = replace(plain, cells=pd.concat([plain.cells.assign(model="m+transfer"), plain.cells]))
     assert "recipe" not in transfer.survival(both, "m").detail
     assert "on 3 of 3 targets" in transfer.survival(both, "m+transfer").detail

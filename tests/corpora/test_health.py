@@ -35,7 +35,7 @@ def test_planted_faults_are_counted():
             record(f"Zinc gave rash {prose(2)}", "dev", related=False),
             record(f"Zinc gave rash {prose(2)} again", "test"),
             record(f"Zinc gave rash {prose(3)}"),
-            record(f"Zinc gave\nrash {prose(4, 200)}"),
+            record(f"Zinc ran\n\nrash {prose(4, 200)}"),
             record("Zinc gave rashes", related=False),
         ],
     )
@@ -44,6 +44,7 @@ def test_planted_faults_are_counted():
         "Splits": 0,
         "Class balance": 4,
         "Lost relations": 1,
+        "Types and labels": 0,
         "Rare types": 2,
         "Mentions that tags miss": 1,
         "Long sentences": 1,
@@ -51,14 +52,14 @@ def test_planted_faults_are_counted():
         "Near-duplicates": 1,
         "Overlap with other corpora": 1,
     }
-    assert all(check.warns for check in checks)
+    assert [check.name for check in checks if not check.warns] == ["Types and labels"]
     assert checks[1].finding.startswith("4 of 6 candidate pairs")
 
 
 def test_a_sound_corpus_passes():
     records = [record(f"Zinc gave rash {prose(n)}", "", related=n % 2) for n in range(300)]
     info = add("own", records)
-    assert health.verdict(info, health.health(info)) == "own passes all 9 checks."
+    assert health.verdict(info, health.health(info)) == "own passes all 10 checks."
 
 
 def test_near_duplicates_agree_with_comparing_every_pair():

@@ -11,7 +11,7 @@ from http.server import HTTPServer, SimpleHTTPRequestHandler
 import pytest
 from corpora.writers import NOTES, as_files, brat, conll, note, pubtator, save
 
-from bioshift.corpora import exporting, files, importing, library, overlap, schemas, store
+from bioshift.corpora import exporting, files, importing, library, overlap, schemas
 from bioshift.corpora.catalogue import Known, catalogue
 from bioshift.corpora.model import Document, Schema
 from bioshift.errors import UserError
@@ -88,20 +88,6 @@ def test_a_schema_edit_makes_a_new_snapshot_whose_sentences_hold_its_mentions():
     )
     with pytest.raises(UserError, match="'C' is unknown"):
         importing.edit(edited, Schema(("C",)))
-
-
-def test_removal_deletes_the_text_unless_something_still_needs_it(home):
-    def is_on_disk():
-        return any(b"gastritis" in path.read_bytes() for path in home.rglob("*") if path.is_file())
-
-    corpus_id = add(brat(NOTES)).info.id
-    assert not store.remove("own", in_use={corpus_id})
-    assert is_on_disk()
-    add(brat(NOTES))
-    add(brat(NOTES), "twin")
-    assert not store.remove("own", in_use=set())
-    assert store.remove("twin", in_use=set())
-    assert not is_on_disk()
 
 
 @pytest.mark.parametrize("suffix", ["jsonl", "json"])

@@ -1,10 +1,12 @@
 """The public corpora, against the counts in their own files."""
 
+from itertools import combinations_with_replacement
+
 import pytest
 from corpora.writers import read
 
 from bioshift.analysis.corpus import duplicates, statistics
-from bioshift.corpora import files, importing, library
+from bioshift.corpora import files, importing, library, schemas
 
 # archive: documents, mentions, relations, problems
 COUNTS = {
@@ -21,11 +23,13 @@ COUNTS = {
 }
 # Stored results are found by these ids: if one changes, users' studies train again.
 IDS = {
-    "bc5cdr": "58e3f25cfef6d3cf00f4",
-    "phaedra": "e4fe8ca42b40c8612038",
-    "chemprot": "56fb8d88533ce7be7382",
+    "bc5cdr": "4cc708d73d80208f85a4",
+    "phaedra": "b2f014daf7ba5d67f46b",
+    "chemprot": "fd4daa9ef7da8b480b2d",
     "maccrobat": "fd7318ebdb87d8ab8bcd",
-    "chia": "a424cfac9e40cfc1ca12",
+    "chia": "6526deee09c794d1bf26",
+    "psytar": "82bfe66dd9766d4b981f",
+    "bioinfer": "d5f4b4ec924b2cbd59d6",
 }
 
 
@@ -56,7 +60,12 @@ def test_chemprot_and_drugprot_share_743_abstracts(real_corpora):
 
 
 def test_phaedra_has_the_releases_915_and_256_relations(real_corpora):
-    total = statistics.relation_table(library.info("phaedra").id).iloc[-1]
+    record = library.record("phaedra")
+    every_pair = list(combinations_with_replacement(record.info.schema.entity_types, 2))
+    info = importing.edit(
+        record, schemas.edited(record.info.schema, None, None, every_pair, None)
+    ).info
+    total = statistics.relation_table(info.id).iloc[-1]
     assert (total["Train"], total["Test"]) == (915, 256)
 
 

@@ -7,7 +7,7 @@ import threading
 
 import pandas as pd
 import pytest
-from faults.processes import ONE_THREAD, done, planned, scores, states, stored_bytes
+from faults.processes import ONE_THREAD, done, planned, scores, states, stored_bytes, until
 from typer.testing import CliRunner
 
 from bioshift import workspace
@@ -39,7 +39,7 @@ DAMAGE = {
 def test_any_damaged_file_of_a_result_is_computed_again(damage):
     study = done()
     before, job = stored_bytes(study), study.jobs()[-1]
-    for result, state in ((job.id, "trained"), (*job.targets, "cached")):
+    for result, state in ((job.id, "trained"), (*job.targets, "remade")):
         for file in sorted(store.path(result).iterdir()):
             DAMAGE[damage](file)
             assert status.of_study(study).state == "interrupted", file.name
@@ -176,7 +176,7 @@ def test_a_workspace_that_is_emptied_under_a_process_is_made_again(home):
 def test_deleting_spares_the_runs_that_another_study_uses(home):
     small, large = done(), done(seeds=2)
     launch.delete(large)
-    assert {folder.name for folder in home.glob("results/*")} == launch.result_ids(small)
+    assert {folder.name for folder in home.glob("results/*")} == small.result_ids
     assert status.of_study(small).state == "finished"
     launch.delete(small)
     assert [*home.glob("results/*"), *home.glob("studies/*"), *home.glob("work/*")] == []
@@ -210,3 +210,23 @@ def test_a_study_that_starts_during_a_deletion_counts_on_nothing_that_is_going(m
     launch.delete(old)
     starting.join()
     assert status.of_study(new).state == "finished"
+
+
+def test_a_result_that_is_made_again_is_scored_again():
+    study = done()
+    cell = study.cells[-1]
+    assert live.cell_scores(study).f1.iloc[-1] < 1
+    pairs = pd.read_parquet(store.path(cell.evaluation) / "predictions.parquet")
+    earlier = store.record(cell.evaluation)
+    with store.writing(cell.evaluation) as (folder, record):  # as another device would round
+        record.update({key: earlier[key] for key in ("seconds", "examples", "documents")})
+        pairs.assign(predicted=pairs.gold).to_parquet(folder / "predictions.parquet")
+    assert live.cell_scores(study).f1.iloc[-1] == 1
+
+
+def test_asking_for_a_study_again_keeps_its_date_and_gives_it_its_name_back():
+    first, second = done(name="mine"), done(name="mine", max_train=40)
+    assert studies.load("mine").id == second.id
+    launch.start(planned(name="mine"))
+    until(lambda: not status.is_driven(first))
+    assert (studies.load("mine").id, studies.load(first.id).created) == (first.id, first.created)

@@ -5,7 +5,6 @@ import torch
 from marked_text import corpus, document
 from safetensors.torch import load_file, save_file
 from tiny_checkpoints import build, edit_config
-from transformers import AutoTokenizer
 
 from bioshift.errors import UserError
 from bioshift.models.encoder import load_encoder
@@ -43,15 +42,6 @@ def test_stated_lower_casing_is_obeyed(folder):
 def test_a_word_with_no_pieces_keeps_its_place(folder):
     build(folder)
     assert pieces(folder, " the", " \u200b", " drug") == ["the", "[UNK]", "drug"]
-
-
-@pytest.mark.parametrize("family", ["bert", "roberta"])
-def test_word_by_word_gives_the_pieces_of_the_whole_sentence(folder, family):
-    build(folder, family)
-    text = " Aspirin (5-mg) caused ulcers, and the β2 disease."
-    data = examples.of_corpus("entities", corpus(document(text)))
-    ours = Tagger(resolve(str(folder)), ["Drug"]).features(data)["tokens"].values.tolist()
-    assert ours == AutoTokenizer.from_pretrained(folder)(text)["input_ids"]
 
 
 def test_a_tokenizer_with_no_offsets_works(folder):

@@ -1,5 +1,6 @@
 """An adapted encoder is cached, named, compared with its parent, and never scored on its text."""
 
+import json
 import shutil
 import textwrap
 from pathlib import Path
@@ -11,7 +12,7 @@ from using.commands import bioshift
 
 from bioshift.analysis.compare.opening import open_scores
 from bioshift.analysis.live import cell_scores
-from bioshift.corpora import library
+from bioshift.corpora import library, overlap
 from bioshift.errors import UserError
 from bioshift.studies import adapted, checkpoints, estimate, leakage, study
 from bioshift.studies.design import Design
@@ -117,7 +118,7 @@ def test_documents_are_recognised_in_one_plain_file(layout, documents):
     assert unscored("mine") == set(range(len(documents) - 8, len(documents)))
 
 
-def test_the_text_goes_with_the_folder_to_descendants_and_other_workspaces(
+def test_the_record_of_text_passes_to_descendants_and_stays_in_the_workspace(
     documents, monkeypatch, tmp_path
 ):
     adapt("./parent", Text(documents[:2]), "child", Settings(1))
@@ -133,11 +134,22 @@ def test_the_text_goes_with_the_folder_to_descendants_and_other_workspaces(
     assert estimate.of_design(Design(corpora=(CORPUS,), models=("child",)), "cpu").runs
 
     shutil.copytree(record["folder"], tmp_path / "copy")
-    monkeypatch.setenv("BIOSHIFT_HOME", str(tmp_path / "another"))
+    (tmp_path / "copy" / "README.md").write_text("A model card.")
     assert unscored("./copy") == {0, 1, 2, 3}
-    (tmp_path / "copy" / adapted.SEEN).write_text("{")
+    hashes = {key for document in documents[:4] for key in overlap.keys(document)}
+    carried = b"".join(file.read_bytes() for file in (tmp_path / "copy").iterdir())
+    assert not any(key.encode() in carried for key in hashes)
+    monkeypatch.setenv("BIOSHIFT_HOME", str(tmp_path / "another"))
+    assert unscored("./copy") == set()
+
+
+def test_a_folder_of_format_1_still_brings_its_own_record(documents):
+    record = {"documents": sorted(overlap.keys(documents[7])), "passages": []}
+    Path("parent/seen-text.json").write_text(json.dumps(record))
+    assert unscored("./parent") == {7}
+    Path("parent/seen-text.json").write_text("{")
     with pytest.raises(UserError, match="damaged"):
-        unscored("./copy")
+        unscored("./parent")
 
 
 def test_a_moved_workspace_still_finds_its_encoder(documents, home, monkeypatch, tmp_path):

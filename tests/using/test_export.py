@@ -1,5 +1,8 @@
 """An exported folder is the same model in `transformers`."""
 
+import json
+import stat
+
 import numpy as np
 import pytest
 import tiny_checkpoints
@@ -7,13 +10,12 @@ import torch
 import transformers
 from using.commands import bioshift
 
+import bioshift as bioshift_api
+from bioshift.corpora import exporting, library
 from bioshift.corpora.model import Corpus
 from bioshift.corpora.texts import of_strings
 from bioshift.errors import UserError
-from bioshift.studies import leakage
-from bioshift.studies.design import Design
 from bioshift.studies.launch import Machine
-from bioshift.studies.plan import plan
 from bioshift.studies.stored_models import choose
 from bioshift.tasks.examples import of_corpus
 from bioshift.training.batches import collate
@@ -59,14 +61,52 @@ def test_the_pipeline_gives_our_logits_and_labels(family, cased, protocol, tmp_p
     assert pipeline(TEXT * 30, ignore_labels=[], aggregation_strategy="simple", stride=8)
 
 
-def test_an_exported_model_is_not_scored_on_what_it_trained_on(tmp_path):
+def test_no_exported_file_but_the_weights_depends_on_the_documents(tmp_path):
+    tiny_checkpoints.build(tmp_path / "parent")
+    exported = []
+    for name in ("sample-notes", "renumbered"):
+        if name == "renumbered":
+            bioshift_api.add_corpus(renumbered(tmp_path), name)
+        command = TRAIN.replace("sample-notes", name)
+        study = bioshift(f"{command} --model {tmp_path / 'parent'}")["study"]
+        bioshift(f"export-model {study} -o {tmp_path / name}")
+        exported.append({file.name: file.read_bytes() for file in (tmp_path / name).iterdir()})
+        assert stat.S_IMODE((tmp_path / name).stat().st_mode) == 0o700
+    first, second = exported
+    assert first.keys() == second.keys()
+    assert [name for name in first if first[name] != second[name]] == ["model.safetensors"]
+
+
+def renumbered(folder):
+    lines = map(json.loads, exporting.jsonl(library.load_named("sample-notes")))
+    changed = (
+        line | {"id": 4_000_000 + n, "text": line["text"] + " Seen."}
+        for n, line in enumerate(lines)
+    )
+    (folder / "notes.jsonl").write_text(
+        "".join(json.dumps(line) + "\n" for line in list(changed)[20:])
+    )
+    return folder / "notes.jsonl"
+
+
+def test_an_exported_model_is_not_scored_on_what_it_trained_on(tmp_path, monkeypatch):
+    study = bioshift(f"{TRAIN} --model bert-tiny")["study"]
+    bioshift(f"export-model {study} -o {tmp_path / 'out'}")
+    (tmp_path / "out" / "README.md").write_text("A model card.")
+    settings = {"task": "entities", "folds": 2, "epochs": 1, "max_train": 16}
+    here = bioshift_api.crossval("sample-notes", tmp_path / "out", **settings)
+    assert here.cells[~here.cells.baseline].documents.sum() == 24  # its test split
+    assert "unknown" not in here.methods
+
+    monkeypatch.setenv("BIOSHIFT_HOME", str(tmp_path / "another"))
+    with pytest.warns(UserWarning, match="training text of .* is unknown"):
+        elsewhere = bioshift_api.crossval("sample-notes", tmp_path / "out", **settings)
+    assert "whose training text is unknown" in elsewhere.methods
+
+
+def test_what_cannot_be_exported_is_refused(tmp_path):
     tiny_checkpoints.build(tmp_path / "parent")
     study = bioshift(f"{TRAIN} --model {tmp_path / 'parent'}")["study"]
-    bioshift(f"export-model {study} -o {tmp_path / 'out'}")
-    design = Design(task="entities", corpora=("sample-posts",), models=(str(tmp_path / "out"),))
-    run = list(plan(design).runs.values())[-1]
-    assert leakage.trained_keys(run) > leakage.trained_keys(choose(study).run) > set()
-
     with pytest.raises(UserError, match="already exists"):
         bioshift(f"export-model {study} -o {tmp_path / 'parent'}")
     with pytest.raises(UserError, match="only entity models on a BERT"):

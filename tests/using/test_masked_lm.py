@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 import tiny_checkpoints
 import torch
-from transformers import AutoModelForMaskedLM
+from transformers import AutoModelForMaskedLM, AutoTokenizer
 
 from bioshift.corpora import library
 from bioshift.models.masked_lm import MaskedLm
@@ -59,7 +59,10 @@ def test_masks_follow_berts_shares_and_rows_hold_every_piece(corpus, tmp_path):
     text = features["tokens"].padded(rows)
     inner = (np.arange(text.shape[1]) > 0) & (np.arange(text.shape[1]) < ends[:, None])
     assert text.shape[1] <= network.room + 2
-    assert text[inner].tolist() == network.pieces_of(examples.words, [])[0][:-2].tolist()
+    texts = [document.text for document in corpus.documents]
+    own = AutoTokenizer.from_pretrained(tmp_path / "parent")
+    whole = own(texts, add_special_tokens=False)["input_ids"]
+    assert text[inner].tolist() == [piece for pieces in whole for piece in pieces]
 
     drawn = network.redrawn(features, np.random.default_rng(0))
     tokens, read, labels = (drawn[name].padded(rows) for name in ("tokens", "read", "labels"))

@@ -177,3 +177,20 @@ def test_folds_are_not_offered():
     with pytest.raises(UserError, match="keep no weights"):
         choose(study)
     assert list(available()) == before
+
+
+def test_invisible_characters_are_no_mentions_and_cut_none():
+    text = "Cisplatin-induced acute renal failure in rats."
+    marked = "\ufeff" + text.replace("Cisplatin", "Cis\xadplatin").replace(" in ", " \u200b in ")
+    for study in ("ents", "tiny-entities"):
+        clean, found = (predict(choose(study), texts=[each]).mentions for each in (text, marked))
+        assert "Cisplatin" in list(clean.text)
+        assert list(found.text.str.replace("\xad", "")) == list(clean.text)
+
+
+def test_a_pair_is_found_across_a_line_end():
+    model, tagger = choose("rels", source="sample-abstracts"), choose("ents")
+    texts = ["Treatment with cisplatin caused acute renal failure"]
+    texts.append(texts[0].replace("cisplatin ", "cisplatin\n"))
+    first, second = predict(model, texts=texts, entities=tagger).pairs.to_dict("records")
+    assert first | {"document": "2"} == second

@@ -12,13 +12,51 @@ LARGE_SHARE = 0.05  # of a corpus's documents; an overlap or a loss this large i
 
 def warnings(results: Results, model: str | None = None) -> list[str]:
     """What changed the scores or undermines them: of one model, or of them all."""
-    return [*overlaps(results), *_dropped(results, large=True), *_one_class(results, model)]
+    scores = [*overlaps(results), *_dropped(results, large=True), *_one_class(results, model)]
+    return [*_undermining(results), *scores]
+
+
+def of_method(results: Results) -> list[str]:
+    """What whoever ran the study must be told, even if they never open its pages."""
+    return [*_undermining(results), *_of_models(results)]
+
+
+def _undermining(results: Results) -> list[str]:
+    if not (making := results.about.making):
+        return []
+    found = []
+    if telling := [name for name, use in making.corpora.items() if use.has_telling_types]:
+        found.append(
+            f"In {listed(telling)}, the mentions' types give the label away, so scores there may "
+            "be far too high. If the types are roles or ids, merge them in the schema."
+        )
+    if making.faults:
+        found.append(
+            f"This study was made before a correction: {'; '.join(making.faults)}. Make it again; "
+            "only the runs that change are trained."
+        )
+    return found
+
+
+def _of_models(results: Results) -> list[str]:
+    models = results.about.making.models if results.about.making else {}
+    found = [
+        f"The {facts.asked_recipe} recipe does not apply to {model}, which had the standard one."
+        for model, facts in models.items()
+        if facts.asked_recipe
+    ]
+    if unknown := [model for model, facts in models.items() if not facts.has_known_text]:
+        found.append(
+            f"The training text of {listed(unknown)} is unknown, and may include the documents "
+            "that are scored here."
+        )
+    return found
 
 
 def notes(results: Results) -> list[str]:
     """How the study's design limits what its scores mean."""
     design, corpora = results.about.design, results.about.corpora
-    found = [*results.about.remarks, *_dropped(results, large=False)]
+    found = [*results.about.remarks, *_of_models(results), *_dropped(results, large=False)]
     if synthetic := [name for name, facts in corpora.items() if facts.synthetic]:
         found.append(
             f"Synthetic and model-labelled, so no evidence about real text: {listed(synthetic)}."

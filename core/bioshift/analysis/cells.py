@@ -13,10 +13,6 @@ from bioshift.tasks import count_scores, relation_scores
 KEYS = ["model", "source", "target", "seed", "fold", "baseline"]
 KEYS_OF_KIND = {"transfer": [], "crossval": ["fold"], "curve": ["labelled"]}
 F1 = {"relations": relation_scores.macro_f1, "entities": count_scores.f1}
-NOTHING_TO_SCORE = {
-    "relations": "no candidate pair in the test documents",
-    "entities": "no mention of these types in the test documents",
-}
 
 
 def cell_table(cells: Sequence[Cell], rows: Sequence[dict[str, Any]]) -> pd.DataFrame:
@@ -33,6 +29,11 @@ def why_unscored(column: Column, cell: Cell, counts: np.ndarray | None) -> str:
     """`counts` has a row for each scored document, and is None if the cell is empty."""
     if counts is None:
         return column.why_empty(cell)
-    task = column.study.design.task
-    has_any = (counts if task == "relations" else counts[:, [0, 2]]).any()
-    return "" if has_any else NOTHING_TO_SCORE[task]
+    totals = counts.sum(axis=0)
+    positives = totals[0] + totals[2]
+    if column.study.design.task == "entities":
+        return "" if positives else "no mention of these types in the test documents"
+    if 0 < positives < totals.sum():
+        return ""
+    lacking = "unrelated" if positives else "related" if totals.any() else "candidate"
+    return f"no {lacking} pair in the test documents"

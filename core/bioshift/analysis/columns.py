@@ -26,7 +26,7 @@ class Column:
 
     study: Study
     cells: list[Cell]
-    finished: frozenset[str]
+    finished: dict[str, int]  # evaluations, with their versions
     mappings: dict[str, dict[str, str]]  # for each corpus, its own types -> shared types
 
     @property

@@ -23,10 +23,14 @@ from bioshift.errors import UserError
 from bioshift.studies import status, store
 from bioshift.studies.own_models import GIVEN
 from bioshift.studies.study import POOL, Cell, Run, Study, evaluation_id
+from bioshift.tasks import examples, relations
 
 NOTES = {
     "outside": "{:,} rows lie outside the scored documents, and were not scored.",
-    "no candidate": "{:,} rows are not among the study's candidate pairs, and were not scored.",
+    "no candidate": "{:,} related pairs are not among the study's candidates. Each counts as a "
+    "false positive, unless the corpus annotates it.",
+    "unrelated": "{:,} unrelated pairs are not among the study's candidates, and were not scored.",
+    "no rows": "{:,} cells of the study have no row, and are left out of this system's scores.",
     "unlisted": "Only related pairs were listed, so the other {:,} candidates count as unrelated.",
 }
 
@@ -67,6 +71,7 @@ def beside(study: Study, predictions: Path | pd.DataFrame, name: str = "") -> Sc
         like, column = ours[tuple(place)]
         table = _table(column, like, group, tally)
         by_run.setdefault((model, like.run), []).append(Given(like, column, table))
+    tally["no rows"] = len(ours) * rows.model.nunique() - sum(map(len, by_run.values()))
     runs, cells = dict(study.runs), []
     with status.studies_lock():
         for (model, like_run), given in by_run.items():
@@ -109,11 +114,13 @@ def _table(column: Column, like: Cell, rows: pd.DataFrame, tally: Counter[str]) 
         )
     tally["outside"] += int((~is_scored).sum())
     rows = rows[is_scored]
+    lengths = np.array([len(document.text) for document in documents])[rows.document, None]
+    offsets = rows[OFFSETS[column.study.design.task]].to_numpy()
+    starts, ends = offsets[:, ::2], offsets[:, 1::2]
+    if len(wrong := rows[((starts >= ends) | (ends > lengths)).any(axis=1)]):
+        raise UserError(f"{wrong.index[0]} is not a span of its document. Offsets start at 0.")
     if column.study.design.task == "relations":
         return _pairs(column, like, rows, tally)
-    lengths = np.array([len(document.text) for document in documents])
-    if len(wrong := rows[(rows.start >= rows.end) | (rows.end > lengths[rows.document])]):
-        raise UserError(f"{wrong.index[0]} is not a span of its document. Offsets start at 0.")
     rows = rows.assign(type=given_rows.named(rows, "type", _types(column.study, like)))
     spans = ["document", "start", "end", "type"]
     return rows[spans].drop_duplicates().sort_values(spans).reset_index(drop=True)
@@ -147,9 +154,25 @@ def _pairs(column: Column, like: Cell, rows: pd.DataFrame, tally: Counter[str]) 
             f"The predictions for {like.source} → {like.target} lack {absent:,} of the candidate "
             "pairs. List them all, as `bioshift predictions` does, or only the related ones."
         )
-    tally.update({"no candidate": int((~is_candidate).sum()), "unlisted": absent})
+    others = rows[~is_candidate & ~listed.duplicated()]
+    related = others[others.predicted == 1]
+    tally.update({"no candidate": len(related), "unrelated": len(others) - len(related)})
+    tally["unlisted"] += absent
     found = found.fillna(0).astype({"predicted": "int64", "score": "float32"})
-    return ours.assign(predicted=found.predicted, score=found.score)
+    table = ours.assign(predicted=found.predicted, score=found.score)
+    return (
+        pd.concat([table, _other_pairs(like, related)], ignore_index=True)
+        if len(related)
+        else table
+    )
+
+
+def _other_pairs(like: Cell, rows: pd.DataFrame) -> pd.DataFrame:
+    """Rows that are no candidates, labelled and laid out as if they were."""
+    corpus, words = library.load(like.part.corpus), examples.of_whole("relations", like.part).words
+    spans = rows[["document", *OFFSETS["relations"]]].to_numpy()
+    table = relations.of_spans(corpus, spans, words).assign(source=0, predicted=1)
+    return table.assign(score=rows.score.set_axis(_pair_keys(rows))[_pair_keys(table)].to_numpy())
 
 
 def _pair_keys(table: pd.DataFrame) -> pd.MultiIndex:
@@ -179,10 +202,8 @@ def _store(like: Run, given: list[Given]) -> Run:
 
 
 def _with_cells(study: Study, runs: dict[str, Run], cells: list[Cell]) -> Study:
-    order = {
-        (cell.seed, cell.source, cell.part, cell.target): n for n, cell in enumerate(study.cells)
-    }
-    cells = sorted(cells, key=lambda cell: order[cell.seed, cell.source, cell.part, cell.target])
+    order = {(c.seed, c.source, c.fold, c.target): n for n, c in enumerate(study.cells)}
+    cells = sorted(cells, key=lambda c: order[c.seed, c.source, c.fold, c.target])
     models = tuple(dict.fromkeys(cell.model for cell in cells))
     name = study.design.name and f"{study.design.name} with {', '.join(models)}"
     design = replace(study.design, models=(*study.design.models, *models), name=name)

@@ -9,7 +9,7 @@ from pathlib import Path
 import pandas as pd
 
 from bioshift import workspace
-from bioshift.analysis import derived, results
+from bioshift.analysis import derived, making, results
 from bioshift.analysis.results import About, CorpusFacts, Results
 from bioshift.analysis.scoring import score
 from bioshift.studies import catalogue, seals, store
@@ -42,10 +42,11 @@ def _remembered(_home: str, study_id: str, _created: float, _state: str) -> Resu
     study = studies.load(study_id)
     with suppress(OSError, ValueError):
         if seals.verified(derived.folder(study)):
-            return replace(results.load(derived.folder(study)), about=about(study))
+            stored = results.load(derived.folder(study))
+            return replace(stored, about=replace(about(study), making=stored.about.making))
     store.verify(derived.finished(study))
     folder = derived.folder(study)
-    found = score(about(study), study)
+    found = score(replace(about(study), making=making.of_study(study)), study)
     if folder == derived.folder(study):  # else a run ended meanwhile
         with suppress(OSError):  # a workspace that cannot be written to can still be read
             _keep(found, folder)

@@ -1,12 +1,15 @@
 """How a study's results were made, in a form that names no place on this machine."""
 
+from dataclasses import replace
 from pathlib import PureWindowsPath
 from typing import Any
 
 from bioshift.analysis.compare.wording import counted, listed
+from bioshift.analysis.corpus import type_pairs
 from bioshift.analysis.results import About, CorpusUse, Making, ModelFacts
-from bioshift.studies import adapted, store
-from bioshift.studies.own_models import OWN
+from bioshift.studies import adapted, corrections, store, training_text
+from bioshift.studies.own_models import GIVEN, OWN
+from bioshift.studies.plan import can_freeze, split_recipe
 from bioshift.studies.study import Run, Study
 
 SOFTWARE = ("bioshift", "python", "torch", "transformers", "scikit-learn")
@@ -24,36 +27,72 @@ def public_name(study: Study, model: str) -> str:
     return last_part(model) if run.architecture.startswith(OWN) else model
 
 
-def of_study(study: Study, names: dict[str, str]) -> Making:
-    """`names` gives each model's public name."""
-    runs = {cell.model: study.runs[cell.run] for cell in study.cells}
-    origins = adapted.origins(runs)
-    models = {names[model]: _model(run, origins.get(model), names) for model, run in runs.items()}
+def of_study(study: Study, names: dict[str, str] | None = None) -> Making:
+    """From what the runs did, whatever they are called. `names` renames the models."""
+    runs: dict[str, dict[str, Run]] = {}
+    for cell in study.cells:
+        runs.setdefault(cell.model, {})[cell.run] = study.runs[cell.run]
+    names, origins = names or {model: model for model in runs}, adapted.origins(runs)
+    models = {}
+    for model, own in runs.items():
+        facts = _model(
+            own, split_recipe(model, study.design.recipe)[1], model in study.design.models
+        )
+        if origin := origins.get(model):
+            parent = names.get(origin.parent, last_part(origin.parent))
+            facts = replace(facts, parent=parent, domain=origin.domain)
+        models[names[model]] = facts
     rules = {part.corpus: part.rule for run in study.runs.values() for part in run.sources}
     rules |= {cell.part.corpus: cell.part.rule for cell in study.cells}
     corpora = {
-        name: CorpusUse(info.title, info.credit, info.licence, info.documents, rules[info.id])
+        name: CorpusUse(
+            *(info.title, info.credit, info.licence, info.documents, rules[info.id]),
+            study.design.task == "relations" and type_pairs.of(info.id).give_label_away,
+        )
         for name, info in study.corpora.items()
     }
     records = filter(None, map(store.record, study.runs))
-    machines = [facts for record in records if (facts := record.get("provenance"))]
+    machines = [record["provenance"] for record in records if record.get("provenance")]
     described = [facts for facts in machines if "processor" in facts] or machines
     versions = (f"{name} {facts[name]}" for name in SOFTWARE for facts in machines if name in facts)
     hardware = tuple(dict.fromkeys(map(_hardware, described)))
-    return Making(models, corpora, hardware, tuple(dict.fromkeys(versions)))
+    return Making(models, corpora, hardware, tuple(dict.fromkeys(versions)), _faults(study))
 
 
-def _model(run: Run, origin: adapted.Origin | None, names: dict[str, str]) -> ModelFacts:
-    facts: dict[str, Any] = {"epochs": run.epochs, "lr": run.lr, "batch_size": run.batch_size}
-    if run.architecture.startswith(OWN) and not (store.record(run.id) or {}).get("losses"):
-        facts = {}  # it trained itself, so those settings may not have applied
+def _model(runs: dict[str, Run], recipe: str, was_asked_for: bool) -> ModelFacts:
+    run, records = next(iter(runs.values())), store.records(runs)
+    facts: dict[str, Any] = {}
+    if run.checkpoint or any(record.get("losses") for record in records.values()):
+        facts = {"lr": run.lr, "batch_size": run.batch_size}  # else it trained itself
+    if facts and run.epochs:
+        epochs = [each.epochs or 0 for each in runs.values()]
+        facts |= {"epochs": min(epochs), "most_epochs": max(epochs)}
     if source := run.checkpoint:
         facts["checkpoint"] = last_part(source.location) if source.is_local else source.location
         facts |= {"revision": source.revision, "layers": source.layers, "width": source.width}
-    if origin:
-        facts |= {"parent": names.get(origin.parent, last_part(origin.parent))}
-        facts |= {"domain": origin.domain}
-    return ModelFacts(run.architecture.partition(":")[0], run.recipe, **facts)
+    followed = run.recipe
+    if source and run.architecture == "encoder":
+        is_known = training_text.is_known(source.location, source.revision)
+        facts["has_known_text"] = is_known or not source.revision
+        # Format 1 gave the fast recipe's rate to encoders that it could not freeze.
+        followed = "standard" if followed == "fast" and not can_freeze(source) else followed
+    is_ours = was_asked_for and not run.architecture.startswith(GIVEN)
+    if is_ours and followed == "standard" != recipe:
+        facts["asked_recipe"] = recipe
+    return ModelFacts(run.architecture.partition(":")[0], followed, **facts)
+
+
+def _faults(study: Study) -> tuple[str, ...]:
+    used = {(cell.run, cell.part) for cell in study.cells}
+    used |= {(name, part) for name, run in study.runs.items() for part in run.sources}
+    ours = ((study.runs[name], part) for name, part in used)
+    lacking = {
+        correction
+        for run, part in ours
+        if not run.architecture.startswith(GIVEN)
+        for correction in corrections.lacking(run, part)
+    }
+    return tuple(each.fault for name, each in corrections.CORRECTIONS.items() if name in lacking)
 
 
 def _hardware(facts: dict[str, Any]) -> str:

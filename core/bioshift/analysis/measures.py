@@ -88,7 +88,7 @@ class Measures:
         counts = relation_scores.counts(pairs, self.column.documents)
         on_all = self._annotated.counts(pairs, "predicted")
         tallies = {
-            "f1": Tally(relation_scores.macro_f1, counts),
+            "f1": Tally(relation_scores.two_class_f1, counts),
             "precision": Tally(precision, counts),
             "recall": Tally(recall, counts),
             "related_f1": Tally(f1, counts),

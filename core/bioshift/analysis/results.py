@@ -71,6 +71,9 @@ class ModelFacts:
     batch_size: int | None = None
     parent: str = ""  # of an encoder that the user adapted
     domain: str = ""
+    most_epochs: int | None = None  # where runs differ; `epochs` is then the fewest
+    asked_recipe: str = ""  # where another was asked for than the model has
+    has_known_text: bool = True  # whether what its checkpoint trained on is known
 
 
 @dataclass(frozen=True)
@@ -80,6 +83,7 @@ class CorpusUse:
     licence: str
     documents: dict[str, int]  # by split
     rule: str
+    has_telling_types: bool = False  # its mentions' types give the relation's label away
 
 
 @dataclass(frozen=True)
@@ -88,6 +92,7 @@ class Making:
     corpora: dict[str, CorpusUse]
     hardware: tuple[str, ...]
     software: tuple[str, ...]
+    faults: tuple[str, ...] = ()  # of the method, corrected since the study was made
 
 
 @dataclass(frozen=True)
@@ -101,7 +106,7 @@ class About:
     citation: str = ""
     remarks: tuple[str, ...] = ()
     measure: str = ""  # where a paper prints another score than the task's usual one
-    making: Making | None = None  # `analysis.sharing` adds it
+    making: Making | None = None  # absent from a listing, and from a paper's figures
     has_text: bool = False  # its points carry their corpus text, because the user asked
 
 

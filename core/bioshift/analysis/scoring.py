@@ -26,10 +26,13 @@ from bioshift.tasks import parts
 CLASS_COLUMNS = ["label", "shared", "precision", "recall", "f1", "support"]
 
 
+Basis = dict[str, int]  # the finished evaluations that a place was scored from, with their versions
+
+
 class Place(NamedTuple):
     """A model's cells in one column; in a transfer study, those from one source."""
 
-    basis: frozenset[str]  # the finished evaluations that it was scored from
+    basis: Basis
     rows: dict[Cell, Row]
     classes: list[Row]
     intervals: list[bootstrap.Interval]
@@ -89,7 +92,7 @@ def _tables(about: About, study: Study, places: list[Place], targets: list[Targe
     return replace(found, gaps=bootstrap.gaps(draws, found))
 
 
-def _places(column: Column, at_home: dict[str, str]) -> Iterator[tuple[list[Cell], frozenset[str]]]:
+def _places(column: Column, at_home: dict[str, str]) -> Iterator[tuple[list[Cell], Basis]]:
     """A cell is set against the target's own model, and against its own run at home."""
     by_source = column.study.design.kind == "transfer"
     grouped: dict[tuple[str, str], list[Cell]] = {}
@@ -98,12 +101,10 @@ def _places(column: Column, at_home: dict[str, str]) -> Iterator[tuple[list[Cell
     for (model, _), cells in grouped.items():
         read = [*cells, *grouped.get((model, cells[0].target), [])]
         basis = {cell.evaluation for cell in read} | {at_home.get(cell.run, "") for cell in cells}
-        yield cells, column.finished & basis
+        yield cells, {name: column.finished[name] for name in basis if name in column.finished}
 
 
-def _place(
-    measures: Measures, cells: list[Cell], basis: frozenset[str], at_home: dict[str, str]
-) -> Place:
+def _place(measures: Measures, cells: list[Cell], basis: Basis, at_home: dict[str, str]) -> Place:
     column, kind = measures.column, measures.column.study.design.kind
     found = {cell: measures.of(cell) for cell in cells}
     rows = {cell: _row(column, cell, one, at_home.get(cell.run)) for cell, one in found.items()}
@@ -164,8 +165,7 @@ def _overlaps(column: Column) -> list[tuple[str, str, int, float, int]]:
     target, found = column.cells[0].target, []
     for source, info in column.study.corpora.items():
         dropped = column.trained_on([cell for cell in column.cells if cell.source == source]).sum()
-        held = set() if source == target else set().union(*overlap.corpus_keys(info.id))
-        shared = [not held.isdisjoint(keys) for keys in overlap.corpus_keys(column.corpus_id)]
-        if any(shared) or dropped:
-            found.append((source, target, sum(shared), sum(shared) / len(shared), int(dropped)))
+        shared = np.zeros(1) if source == target else overlap.shared(column.corpus_id, info.id)
+        if shared.any() or dropped:
+            found.append((source, target, int(shared.sum()), float(shared.mean()), int(dropped)))
     return found

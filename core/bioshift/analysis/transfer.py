@@ -74,11 +74,9 @@ def provisional(results: Results) -> str:
 
 
 def uses_recipe(results: Results, model: str) -> bool:
-    """Whether it has the transfer recipe. A study's own recipe goes to its neural models only."""
-    if "+" in model:
-        return model.endswith("+transfer")
-    is_neural = results.means.distance[results.means.model == model].notna().any()
-    return results.about.design.recipe == "transfer" and bool(is_neural)
+    """Whether its runs had the transfer recipe."""
+    facts = results.about.making.models.get(model) if results.about.making else None
+    return facts is not None and facts.recipe == "transfer"
 
 
 def recipe_note(results: Results, model: str) -> str:

@@ -1,6 +1,7 @@
 """`bioshift corpus`: import, list, check, edit, export and remove corpora."""
 
 import json
+from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -8,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 from typer import Argument, Option
 
-from bioshift.commands.output import AsJson, print_json, print_table
+from bioshift.commands.output import AsJson, Overwrite, print_json, print_table
 from bioshift.errors import UserError
 
 if TYPE_CHECKING:
@@ -36,18 +37,25 @@ def add(
     as_json: AsJson = False,
 ) -> None:
     """Import a corpus from the files that you have."""
+    from bioshift.analysis.corpus import type_pairs
     from bioshift.corpora import files, importing, reading
+    from bioshift.studies import retention
 
     columns = dict(_halves(column, "=", "--column", "text=note"))
     options = reading.Options(format_name.lower(), columns, group_column, group_pattern)
     about = {"domain": domain, "credit": credit, "licence": licence}
     record = importing.add(files.gather(paths), name, options, overwrite=replace, **about)
     info, total = record.info, sum(record.info.documents.values())
+    discarded = type_pairs.of(info.id)
+    for kept in retention.sweep():
+        if kept.is_of(name):
+            typer.echo(kept.sentence, err=True)
     if as_json:
         print_json(
             {"name": info.name, "id": info.id, "domain": info.domain, "formats": record.formats}
             | {"documents": total, "mentions": info.mentions, "relations": info.relations}
             | {"splits": info.documents, "schema": asdict(info.schema)}
+            | {"discarded_pairs": discarded.discarded}
             | {"repairs": record.repairs, "problems": record.problems}
         )
         return
@@ -55,6 +63,8 @@ def add(
         f"Imported {info.name} ({', '.join(record.formats)}; {info.domain} text): {total:,} "
         f"documents, {info.mentions:,} mentions, {info.relations:,} relations.\n{record.split_note}"
     )
+    if discarded.discarded:
+        print(discarded.sentence)
     _print_log(record)
     print("Before you train, run `bioshift corpus check` on it.")
 
@@ -63,16 +73,21 @@ def add(
 def list_corpora(as_json: AsJson = False) -> None:
     """List your corpora and the catalogue."""
     from bioshift.corpora import library
+    from bioshift.studies import retention
 
-    entries = library.entries()
+    with suppress(OSError):  # a workspace that cannot be written to can still be listed
+        retention.sweep()
+    entries, kept = library.entries(), retention.kept()
     if as_json:
-        print_json({"corpora": [asdict(entry) for entry in entries]})
+        print_json({"corpora": list(map(asdict, entries)), "kept": [k._asdict() for k in kept]})
         return
     rows = [
         (e.name, e.domain, e.tasks, f"{e.documents:,}" if e.documents else "", e.status)
         for e in entries
     ]
     print_table("Corpora", ["Name", "Text", "Tasks", "Documents", "Status"], rows)
+    for each in kept:
+        print(each.sentence)
 
 
 @app.command()
@@ -109,6 +124,7 @@ def schema(
     as_json: AsJson = False,
 ) -> None:
     """Show what is studied in a corpus, or change it. Repeat an option to give several."""
+    from bioshift.analysis.corpus import type_pairs
     from bioshift.corpora import importing, library, schemas
 
     record = library.record(name)
@@ -122,9 +138,10 @@ def schema(
     )
     if edited != record.info.schema or domain:
         record = importing.edit(record, edited, domain)
-    info = record.info
+    info, pairs = record.info, type_pairs.of(record.info.id)
     if as_json:
-        print_json({"id": info.id, "domain": info.domain} | asdict(edited))
+        facts = {"id": info.id, "domain": info.domain, "discarded_pairs": pairs.discarded}
+        print_json(facts | asdict(edited))
         return
     rows = [
         ("Text", info.domain),
@@ -135,6 +152,8 @@ def schema(
         ("Related means", edited.meaning),
     ]
     print_table("", ["Schema", info.name], [row for row in rows if row[1]])
+    if pairs.discarded:
+        print(pairs.sentence)
 
 
 @app.command()
@@ -142,21 +161,22 @@ def export(
     name: Name,
     output: Annotated[Path, Option("--output", "-o", help="FILE.jsonl, or FILE.json for BioC.")],
     format_name: Annotated[str, Option("--format", help="jsonl or bioc.")] = "",
+    overwrite: Overwrite = False,
 ) -> None:
     """Write a corpus as JSON lines or BioC JSON."""
     from bioshift.corpora import exporting, library
 
     corpus = library.load_named(name)
-    exporting.export(corpus, output, format_name.lower())
+    exporting.export(corpus, output, format_name.lower(), overwrite)
     typer.echo(f"Wrote {len(corpus.documents):,} documents to {output}.", err=True)
 
 
 @app.command()
 def remove(name: Name) -> None:
     """Remove a corpus from the workspace. Studies that used it still open."""
-    from bioshift.analysis.corpus import removal
+    from bioshift.studies import retention
 
-    print(removal.remove(name))
+    print(retention.remove(name))
 
 
 def _halves(values: Many, joint: str, option: str, example: str) -> list[tuple[str, str]]:

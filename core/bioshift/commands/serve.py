@@ -35,6 +35,7 @@ def serve(
     import uvicorn
 
     from bioshift.access import ensure_token
+    from bioshift.studies import retention
     from bioshift.ui import warm_up
 
     private = workspace.folder("server")
@@ -43,6 +44,9 @@ def serve(
     link = f"http://{LOOPBACK}:{port}/?{urlencode({'token': ensure_token()})}"
     if read_only:
         os.environ["BIOSHIFT_READ_ONLY"] = "1"
+    else:
+        with contextlib.suppress(OSError):
+            retention.sweep()
     repository = workspace.checkout() or Path(workspace.__file__).parent / "dashboard"
     app = runpy.run_path(str(repository / "app.py"))["app"]
     warm_up.begin()

@@ -1,5 +1,6 @@
 """`bioshift sources`: which of a study's corpora to train on, for a target with no labels."""
 
+from dataclasses import replace
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
@@ -65,7 +66,8 @@ def _measure_centres(study_id: str, model: str, target: str, device: str) -> Non
             ):
                 return
             typer.echo(f"Reading {target} with {model} trained on {cell.source}", err=True)
-            found = trained.load(study.runs[cell.run], Machine(device)).model.predict(data, True)
+            loaded = trained.load(study.runs[cell.run], Machine(device))
+            found = loaded.model.predict(replace(data, by_word=loaded.by_word), True)
             assert found.vectors is not None
             measures.keep(vectors.distance_to(cell.evaluation, found.vectors.mean(axis=0)), *key)
 

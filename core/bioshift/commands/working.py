@@ -10,15 +10,14 @@ from rich.console import Console
 from rich.live import Live
 from rich.text import Text
 
+from bioshift.analysis import caveats, live
 from bioshift.analysis.cells import KEYS_OF_KIND
-from bioshift.analysis.live import cell_scores
 from bioshift.commands.output import print_json, print_table
 from bioshift.errors import UserError
 from bioshift.studies import status, store
 from bioshift.studies.launch import Machine
 from bioshift.studies.study import Job, Study
 from bioshift.worker.drain import Outcomes, drain
-from bioshift.worker.failures import explain
 
 INTERRUPTED = 130
 
@@ -29,26 +28,26 @@ def work(make: Study | Callable[[], Study], machine: Machine, as_json: bool) -> 
     for stop in (signal.SIGINT, signal.SIGTERM):
         signal.signal(stop, signal.default_int_handler)
     machine.check()
+    study = make() if callable(make) else make
     try:
-        study = make() if callable(make) else make
-        try:
-            outcomes = _drain_in_view(study, machine)
-        except KeyboardInterrupt:
-            typer.echo(f"Stopped. To go on: bioshift resume {study.id}", err=True)
-            raise typer.Exit(INTERRUPTED) from None
-    except OSError as error:
-        raise UserError(explain(error)) from error
+        outcomes = _drain_in_view(study, machine)
+    except KeyboardInterrupt:
+        typer.echo(f"Stopped. To go on: bioshift resume {study.id}", err=True)
+        raise typer.Exit(INTERRUPTED) from None
     jobs = study.jobs()
     counts = Counter(outcomes[job.id].state for job in jobs if not job.baseline)
     failures = {job.label: failure for job in jobs if (failure := outcomes[job.id].failure)}
-    scores = cell_scores(study)
+    scores = live.cell_scores(study)
+    for caveat in caveats.of_method(live.of_study(study)):
+        typer.echo(f"Note: {caveat}", err=True)
     if as_json:
         cells = cell_records(study, scores[~scores.baseline])
-        summary = {"study": study.id, "trained": counts["trained"], "cached": counts["cached"]}
-        print_json(summary | {"failed": counts["failed"], "cells": cells})
+        tally = {state: counts[state] for state in ("trained", "cached", "remade", "failed")}
+        print_json({"study": study.id, **tally, "cells": cells})
     else:
         print_scores(study, scores)
-        typer.echo(f"Study {study.id}: {counts['trained']} trained, {counts['cached']} cached.")
+        states = ["trained", "cached", *(["remade"] if counts["remade"] else [])]
+        typer.echo(f"Study {study.id}: {', '.join(f'{counts[s]} {s}' for s in states)}.")
         typer.echo("Run `bioshift` to explore it.")
     if failures:
         label, failure = next(iter(failures.items()))
@@ -100,7 +99,7 @@ def print_scores(study: Study, scores: pd.DataFrame) -> None:
 
 
 def _print_curves(study: Study) -> None:
-    from bioshift.analysis import curve, live
+    from bioshift.analysis import curve
 
     results = live.of_study(study)
     for model in study.design.models:

@@ -80,26 +80,36 @@ def save(record: Record) -> Record:
     return record
 
 
-def remove(name: str, in_use: set[str]) -> bool:
-    """Free the name, and delete every version of the corpus but those whose ids are `in_use`.
-
-    Returns whether its text is gone: another name or a study may still need it.
-    """
+def remove(name: str) -> None:
+    """Free the name. `discard` deletes its text."""
     with lock():
-        digests = {_read_record(_name_path(name)).documents_digest}
         _name_path(name).unlink()
-        kept, needed = in_use | {record.info.id for record in records()}, set()
-        for path in _folder("snapshots").glob("*.json"):
-            version = _read_record(path)
-            if version.info.name.casefold() == name.casefold():
-                digests.add(version.documents_digest)
-            if path.stem in kept or version.documents_digest not in digests:
-                needed.add(version.documents_digest)
-            else:
-                path.unlink()
-        for digest in digests - needed:
-            (_folder("documents") / digest).unlink(missing_ok=True)
-        return not digests & needed
+
+
+def leftovers() -> set[str]:
+    """The digests of texts that no name points at, and the drafts of texts."""
+    stored = {path.name for path in _folder("documents").glob("*")}
+    return stored - {record.documents_digest for record in records()}
+
+
+def discard(in_use: set[str]) -> bool:
+    """Delete the leftovers but these, and say whether there were any.
+
+    The caller holds the lock, so whoever wrote a draft is dead.
+    """
+    for draft in workspace.folder("corpora").glob(f"*/{workspace.DRAFT}*"):
+        workspace.remove_folder(draft)
+    unused = leftovers() - in_use
+    for version in snapshots():
+        if version.documents_digest in unused:
+            (_folder("snapshots") / f"{version.info.id}.json").unlink()
+    for digest in unused:
+        (_folder("documents") / digest).unlink()
+    return bool(unused)
+
+
+def snapshots() -> list[Record]:
+    return [_read_record(path) for path in _folder("snapshots").glob("*.json")]
 
 
 def snapshot(corpus_id: str) -> Record:
@@ -135,11 +145,12 @@ def _row(document: Document) -> list[Any]:
     return [
         *(document.id, document.text, document.split, document.group, document.pubmed_id),
         *(document.sentences, document.mentions, document.relations, document.concept_relations),
+        *([] if document.candidates is None else [document.candidates]),
     ]
 
 
 def _document(row: list[Any], schema: Schema) -> Document:
-    name, text, split, group, pubmed_id, sentences, stored, relations, concept_relations = row
+    name, text, split, group, pubmed_id, sentences, stored, relations, concept_relations = row[:9]
     mentions = [
         Mention(start, end, kind, tuple(concepts), tuple(map(tuple, fragments)))
         for start, end, kind, concepts, fragments in stored
@@ -155,6 +166,7 @@ def _document(row: list[Any], schema: Schema) -> Document:
         split,
         group,
         pubmed_id,
+        *(list(map(tuple, candidates)) for candidates in row[9:]),
     )
 
 

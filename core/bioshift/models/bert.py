@@ -13,9 +13,7 @@ from bioshift.models.layout import Layout, lay_out
 from bioshift.models.network import dropout
 from bioshift.models.pretrained import PIECE_TABLE, Weights
 from bioshift.models.ragged import PAD
-
-ROBERTA_FAMILY = ("roberta", "xlm-roberta", "camembert")
-FAMILIES = ("bert", "distilbert", *ROBERTA_FAMILY)
+from bioshift.studies.catalogue import ROBERTA_FAMILY
 
 
 def _trainable(tensor: Tensor) -> nn.Parameter:

@@ -1,24 +1,37 @@
 """A network on a pretrained encoder: what the pair classifier and the tagger share."""
 
+from collections.abc import Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import torch
+from numpy.typing import ArrayLike
 from torch import Tensor, nn
 
 from bioshift.errors import UserError
-from bioshift.models.bert import FAMILIES, Bert
+from bioshift.models.bert import Bert
 from bioshift.models.layout import at_positions
 from bioshift.models.network import Batch, Features, Network, masked_mean
 from bioshift.models.pretrained import Weights, read_config
 from bioshift.models.ragged import PAD, Ragged
 from bioshift.models.tokenizer import load_tokenizer
+from bioshift.studies.catalogue import is_bert_like
 from bioshift.studies.checkpoints import Checkpoint, fetch
-from bioshift.tasks.words import Words
+from bioshift.tasks.examples import Examples
 
 CONTEXT_LAYERS = 4
 LONGEST_WINDOW = 256
 HEAD_DROPOUT = 0.1
+
+
+class Text(NamedTuple):
+    """Ranges of words laid end to end, as subwords."""
+
+    pieces: np.ndarray  # ending in the two special tokens
+    offset: np.ndarray  # where each word's own pieces start
+    joined: np.ndarray  # whether each word begins inside the piece before those
+    shift: np.ndarray  # for each range, what turns a word of the corpus into one of these
 
 
 class OtherFamily(nn.Module):
@@ -54,8 +67,7 @@ class OtherFamily(nn.Module):
 
 def load_encoder(folder: Path) -> Bert | OtherFamily:
     config = read_config(folder)
-    usual = config["hidden_act"] == "gelu" and config["position_embedding_type"] == "absolute"
-    if config["model_type"] in FAMILIES and usual:
+    if is_bert_like(config):
         return Bert(config, Weights(folder))
     return OtherFamily(folder)
 
@@ -76,18 +88,23 @@ class EncoderNetwork(Network):
         self.width = self.encoder.width
         self.room = min(self.encoder.limit, LONGEST_WINDOW) - 2  # beside the special tokens
 
-    def pieces_of(self, words: Words, extras: list[str]) -> tuple[np.ndarray, np.ndarray]:
-        """The pieces of the corpus, then of the extra words, then the two special tokens; and
-        where each word's pieces start."""
-        table = self.tokenizer.pieces([*words.vocabulary, *extras])
-        if table.values.max(initial=0) >= self.encoder.vocabulary_size:
+    def pieces_of(
+        self, examples: Examples, first: ArrayLike, stop: ArrayLike, extras: Sequence[str] = ()
+    ) -> Text:
+        """The subwords of the distinct ranges of words among these, then of the extra words."""
+        ends, row_of = np.unique(np.column_stack([first, stop]), axis=0, return_inverse=True)
+        text = self.tokenizer.split(examples.words, ends[:, 0], ends[:, 1], examples.by_word)
+        text = text.at_most(self.room // 2)  # longer words are sequences and hashes
+        more = self.tokenizer.alone(extras)
+        ids, counts, joined = map(np.concatenate, zip(text, more, strict=True))
+        if ids.max(initial=0) >= self.encoder.vocabulary_size:
             raise UserError(
                 f"The vocabulary in {self.folder} is larger than the model's. "
                 "Put the model's own tokenizer files there."
             )
-        text = table.take(np.append(words.codes, len(words.vocabulary) + np.arange(len(extras))))
-        pieces = np.append(text.flat(), [self.tokenizer.opening, self.tokenizer.closing])
-        return pieces, np.append(0, np.cumsum(text.sizes))
+        shift = np.cumsum(ends[:, 1] - ends[:, 0]) - ends[:, 1]
+        pieces = np.append(ids, [self.tokenizer.opening, self.tokenizer.closing])
+        return Text(pieces, np.append(0, np.cumsum(counts)), joined, shift[row_of])
 
     def prepare(self, features: Features) -> None:
         self.encoder.train_only(torch.from_numpy(np.unique(features["tokens"].values)))

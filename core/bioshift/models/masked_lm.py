@@ -8,11 +8,12 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 
 from bioshift.errors import UserError
-from bioshift.models.bert import ROBERTA_FAMILY, Bert, Dense, Norm
+from bioshift.models.bert import Bert, Dense, Norm
 from bioshift.models.encoder import EncoderNetwork, enclosed
 from bioshift.models.network import Batch, Features
 from bioshift.models.pretrained import Weights, read_config
 from bioshift.models.ragged import Ragged
+from bioshift.studies.catalogue import ROBERTA_FAMILY
 from bioshift.studies.checkpoints import Checkpoint
 from bioshift.tasks.examples import Examples
 from bioshift.tasks.words import ranges
@@ -72,11 +73,14 @@ class MaskedLm(EncoderNetwork):
     def features(self, examples: Examples) -> Features:
         """A row is as many of a document's sentences as fit; a longer sentence is cut."""
         table = examples.table
-        pieces, offset = self.pieces_of(examples.words, [])
+        whole = table.groupby("document")
+        text = self.pieces_of(
+            examples, whole["first"].transform("min"), whole["stop"].transform("max")
+        )
+        starts, ends = (text.offset[table[edge] + text.shift] for edge in ("first", "stop"))
         room = min(self.room, ROW_LENGTH - 2)
         rows: list[list[int]] = []
-        sentences = zip(table.document, offset[table["first"]], offset[table["stop"]], strict=True)
-        for document, start, end in sentences:
+        for document, start, end in zip(table.document, starts, ends, strict=True):
             if rows and rows[-1][::2] == [document, start] and end - rows[-1][1] <= room:
                 rows[-1][2] = end
             else:
@@ -84,7 +88,7 @@ class MaskedLm(EncoderNetwork):
         _, low, high = np.array(rows, np.int64).T
         sizes = np.rint(PREDICTED_SHARE * (high - low)).astype(np.int64).clip(1)
         labels = Ragged.of_sizes(np.zeros(sizes.sum(), np.int64), sizes)  # `redrawn` fills them in
-        return {"tokens": enclosed(pieces, (low, high)), "labels": labels}
+        return {"tokens": enclosed(text.pieces, (low, high)), "labels": labels}
 
     def prepare(self, features: Features) -> None:
         if not self.had_head:

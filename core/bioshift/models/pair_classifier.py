@@ -41,14 +41,21 @@ class PairClassifier(EncoderNetwork):
         return [f" @{name} :", " @", f" #{name} :", " #"]
 
     def features(self, examples: Examples) -> Features:
-        table, words = examples.table, examples.words
+        table = examples.table
         types, names = pd.concat([table.head_type, table.tail_type]).factorize()
-        pieces, offset = self.pieces_of(words, [m for name in names for m in self.markers(name)])
+        extras = [marker for name in names for marker in self.markers(name)]
+        pieces, offset, joined, shift = self.pieces_of(
+            examples, table["first"], table["stop"], extras
+        )
         # Four markers a pair. Sorting them by place also serves mentions that nest or cross.
         places = table[["head_first", "head_stop", "tail_first", "tail_stop"]].to_numpy()
-        markers = len(words.codes) + 4 * np.repeat(types.reshape(2, -1).T, 2, axis=1) + range(4)
+        places = places + shift[:, None]
+        markers = (
+            len(joined) - len(extras) + 4 * np.repeat(types.reshape(2, -1).T, 2, axis=1) + range(4)
+        )
         order = np.argsort(places, axis=1, kind="stable")
-        cuts = offset[np.take_along_axis(places, order, 1)].T
+        cuts = offset[places] - joined[places] * [1, 0, 1, 0]  # no marker splits a subword
+        cuts = np.maximum.accumulate(np.take_along_axis(cuts, order, 1), axis=1).T
         markers = np.take_along_axis(markers, order, 1).T
         room = self.room - (offset[markers + 1] - offset[markers]).sum(0)
 
@@ -58,7 +65,8 @@ class PairClassifier(EncoderNetwork):
         first, second = (np.minimum(n, 0 if self.placeholders else tight) for n in (first, second))
         middle = np.minimum(middle, room - first - second)
         spare = room - first - middle - second
-        before, after = cuts[0] - offset[table["first"]], offset[table["stop"]] - cuts[3]
+        before = cuts[0] - offset[table["first"] + shift]
+        after = offset[table["stop"] + shift] - cuts[3]
         before = np.minimum(before, np.maximum(spare // 2, spare - after))
         after = np.minimum(after, spare - before)
 

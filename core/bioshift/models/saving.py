@@ -9,9 +9,10 @@ import torch
 from safetensors.torch import save_file
 from torch import Tensor
 
-from bioshift.models.bert import ROBERTA_FAMILY, Bert, Dense
+from bioshift.models.bert import Bert, Dense
 from bioshift.models.encoder import EncoderNetwork
 from bioshift.models.pretrained import PIECE_TABLE, Weights, read_config
+from bioshift.studies.catalogue import ROBERTA_FAMILY
 
 TOKENIZER_FILES = (
     *("tokenizer.json", "special_tokens_map.json", "added_tokens.json", "vocab.txt", "vocab.json"),
@@ -32,7 +33,12 @@ CLASS_PREFIXES = {"distilbert": "DistilBert", "xlm-roberta": "XLMRoberta"}
 
 
 def save(
-    network: EncoderNetwork, folder: Path, task: str, head: dict[str, Tensor], **settings: Any
+    network: EncoderNetwork,
+    folder: Path,
+    task: str,
+    head: dict[str, Tensor],
+    by_word: bool = False,
+    **settings: Any,
 ) -> None:
     """`task` ends the name of the model's class, as MaskedLM does. `settings` go in its config."""
     assert isinstance(network.encoder, Bert)
@@ -49,7 +55,7 @@ def save(
     model_class = f"{CLASS_PREFIXES.get(family, family.title())}For{task}"
     config |= {"model_type": family, "architectures": [model_class], "dtype": "float32"}
     (folder / "config.json").write_text(json.dumps(config | settings, indent=2))
-    _save_tokenizer(network, folder, family)
+    _save_tokenizer(network, folder, family, by_word)
 
 
 @torch.no_grad()
@@ -72,7 +78,7 @@ def _own_name(name: str, family: str) -> str:
     return f"{'roberta' if family in ROBERTA_FAMILY else family}.{name}"
 
 
-def _save_tokenizer(network: EncoderNetwork, folder: Path, family: str) -> None:
+def _save_tokenizer(network: EncoderNetwork, folder: Path, family: str, by_word: bool) -> None:
     """States what transformers would otherwise assume: lower case, and no limit on length."""
     for name in TOKENIZER_FILES:
         if (network.folder / name).exists():
@@ -83,7 +89,8 @@ def _save_tokenizer(network: EncoderNetwork, folder: Path, family: str) -> None:
         settings.pop(stale, None)
     settings["model_max_length"] = network.room + 2
     if family in ROBERTA_FAMILY:
-        settings["add_prefix_space"] = True
+        # A word that is tokenised alone has its space, even at the start of a sentence.
+        settings |= {"add_prefix_space": True} if by_word else {}
     else:
         upper, lower = (network.tokenizer.pieces([word]).values for word in ("THE", "the"))
         settings["do_lower_case"] = upper.tolist() == lower.tolist()

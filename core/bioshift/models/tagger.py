@@ -43,34 +43,49 @@ class Tagger(EncoderNetwork):
         self.classify = nn.Linear(self.width, 1 + len(types) * (1 if by_piece else 2))
         nn.init.normal_(self.classify.weight, std=0.02)
         nn.init.zeros_(self.classify.bias)
+        # One subword can hold several words, as ")." does. This tells the later from the first.
+        self.inner = nn.Parameter(torch.zeros_like(self.classify.weight))
+        self.register_load_state_dict_pre_hook(Tagger._complete)
+
+    def _complete(self, state: dict[str, Tensor], prefix: str, *_: object) -> None:
+        """A stored tagger that read word by word has no weights for inner words."""
+        state.setdefault(f"{prefix}inner", self.inner)
+
+    def prepare(self, features: Features) -> None:
+        super().prepare(features)
+        self.inner.requires_grad_("inner" in features)
 
     def features(self, examples: Examples) -> Features:
         table = examples.table
-        pieces, offset = self.pieces_of(examples.words, [])
+        pieces, offset, _, shift = self.pieces_of(examples, table["first"], table["stop"])
+        laid = zip(table["first"] + shift, table["stop"] + shift, strict=True)
         rows = [
             (sentence, *window)
-            for sentence, words in enumerate(zip(table["first"], table["stop"], strict=True))
+            for sentence, words in enumerate(laid)
             for window in windows(offset, *words, self.room)
         ]
         sentence, first, stop, low, high = np.array(rows, np.int64).T
         tags = entities.to_tags(examples.spans, self.types, len(examples.words.codes))
-        piece_counts = Ragged(np.diff(offset), first, stop - first)
+        tags = tags[ranges(first - shift[sentence], stop - shift[sentence])]
+        counts = np.diff(offset)[ranges(first, stop)]
         if self.by_piece:
             sizes = offset[stop] - offset[first]
             tagged = ranges(offset[first], offset[stop])
-            labels = Ragged(np.repeat((tags + 1) // 2, np.diff(offset)), offset[first], sizes)
+            labels = Ragged.of_sizes(np.repeat((tags + 1) // 2, counts), sizes)
         else:
             sizes = stop - first
-            tagged = offset[ranges(first, stop)]
-            labels = Ragged(tags, first, sizes)
+            tagged = offset[ranges(first, stop)] - (counts == 0)
+            labels = Ragged.of_sizes(tags, sizes)
         features = {
             "tokens": enclosed(pieces, (low, high)),
             "read": Ragged.of_sizes(1 + tagged - np.repeat(low, sizes), sizes),
             "context": Ragged.of_table(np.stack([np.ones_like(low), 1 + high - low], 1)),
             "labels": labels,
             "sentence": Ragged.of_table(sentence[:, None]),
-            "piece_counts": piece_counts,
+            "piece_counts": Ragged.of_sizes(counts, stop - first),
         }
+        if not (self.by_piece or counts.all()):
+            features["inner"] = Ragged.of_sizes((counts == 0).astype(np.int64), sizes)
         if len(examples.types) > 1:
             known = np.array([np.isin(self.types, types) for types in examples.types])
             unmarked = np.repeat(~known, 1 if self.by_piece else 2, axis=1).astype(np.int64)
@@ -80,7 +95,10 @@ class Tagger(EncoderNetwork):
     def forward(self, batch: Batch, with_context: bool = False) -> tuple[Tensor, Tensor | None]:
         states, context = self.encode(batch, with_context)
         with full_precision(states):
-            logits = self.classify(dropout(states.float(), HEAD_DROPOUT, self.training))
+            states = dropout(states.float(), HEAD_DROPOUT, self.training)
+            logits = self.classify(states)
+            if "inner" in batch:
+                logits = logits + (batch["inner"] == 1)[..., None] * (states @ self.inner.T)
         if "unmarked" in batch:  # in a pool, "outside" may be any type that this source ignores
             hidden = logits[..., 1:].masked_fill(batch["unmarked"][:, None] == 0, -torch.inf)
             outside = torch.cat([logits[..., :1], hidden], -1).logsumexp(-1, keepdim=True)
@@ -98,8 +116,8 @@ class Tagger(EncoderNetwork):
         counts = features["piece_counts"].flat()
         if self.by_piece:
             piece_tags = 2 * log_probabilities.argmax(1)
-            tags = piece_tags[np.cumsum(counts) - counts]
-            chosen = log_probabilities.max(1)[np.cumsum(counts) - counts]
+            firsts = (np.cumsum(counts) - np.maximum(counts, 1)).clip(0)
+            tags, chosen = piece_tags[firsts], log_probabilities.max(1)[firsts]
         else:
             sizes = (examples.table["stop"] - examples.table["first"]).to_numpy()
             tags = entities.likeliest_tags(log_probabilities, sizes)

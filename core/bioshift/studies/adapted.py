@@ -1,14 +1,11 @@
-"""Encoders whose pre-training was continued here: their names, parents and the text they have read.
+"""Encoders whose pre-training was continued here: their names and parents.
 
-adapted/ID/            a folder that `transformers` loads, with `ABOUT` and `SEEN`
+adapted/ID/            a folder that `transformers` loads, with `ABOUT`
 adapted/names/KEY      a name and the id that it stands for
-seen-text/REVISION     a copy of `SEEN`, which outlives the folder, as the studies that used it do
 """
 
 import re
-import shutil
 from collections.abc import Iterable
-from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -19,7 +16,7 @@ from bioshift.errors import UserError
 from bioshift.studies.catalogue import ARCHITECTURES, ENCODERS
 from bioshift.studies.design import CHOICES
 
-ABOUT, SEEN = "adaptation.json", "seen-text.json"
+ABOUT = "adaptation.json"
 NAME = re.compile(r"\w[\w.-]{0,79}")
 RECIPE = re.compile(rf"(?=\+(?:{'|'.join(CHOICES['recipe'])})$)|$")
 SHORT_NAMES = {
@@ -27,19 +24,6 @@ SHORT_NAMES = {
     for name, encoder in ENCODERS.items()
     for alias in (name, encoder.title, encoder.hub_id, encoder.hub_id.partition("/")[2])
 }
-
-
-class Seen(NamedTuple):
-    """Hashes of the text that an encoder and its ancestors have read since they were published."""
-
-    documents: frozenset[str] = frozenset()  # as `corpora.overlap` makes them
-    passages: frozenset[str] = frozenset()  # as `corpora.passages` does
-
-    def with_more(self, documents: Iterable[str], passages: Iterable[str] = ()) -> "Seen":
-        return Seen(self.documents.union(documents), self.passages.union(passages))
-
-    def save(self, folder: Path) -> None:
-        workspace.write_json(folder / SEEN, {k: sorted(v) for k, v in self._asdict().items()})
 
 
 def path(adapted_id: str) -> Path:
@@ -84,31 +68,6 @@ def give_name(name: str, adapted_id: str) -> None:
 
 def _name_file(name: str) -> Path:
     return path("names") / f"{workspace.digest(name.casefold())}.json"
-
-
-def remember_seen(folder: Path, revision: str) -> None:
-    copy = workspace.folder("seen-text") / revision
-    if (folder / SEEN).exists() and not copy.exists():
-        _read_seen(folder / SEEN, revision)
-        with workspace.staged(copy) as draft:
-            shutil.copyfile(folder / SEEN, draft)
-
-
-def seen(revision: str) -> Seen:
-    copy = workspace.folder("seen-text") / revision
-    return _read_seen(copy, revision) if copy.is_file() else Seen()
-
-
-@lru_cache(maxsize=8)
-def _read_seen(file: Path, _revision: str) -> Seen:
-    try:
-        stored = workspace.read_json(file)
-        return Seen(*(frozenset(stored[field]) for field in Seen._fields))
-    except (ValueError, KeyError, TypeError) as error:
-        raise UserError(
-            f"{file} is damaged, so the text that this model has read is unknown. "
-            "Copy the model's folder again."
-        ) from error
 
 
 class Origin(NamedTuple):

@@ -3,7 +3,7 @@
 import shutil
 import subprocess
 from functools import cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 
 class Architecture(NamedTuple):
@@ -108,6 +108,18 @@ DEFAULT_VECTORS = "minilm"
 FAST_LAYERS = 4  # an encoder with fewer keeps most of what it learns in its embeddings
 FAST_FROZEN_SHARE = 1 / 3  # of the layers; freezing half cost 1.5 to 4 points on entities
 FAST_LR_FACTOR = 3  # fewer layers learn under the fast recipe, so each must move further
+
+
+ROBERTA_FAMILY = ("roberta", "xlm-roberta", "camembert")
+
+
+def is_bert_like(config: dict[str, Any]) -> bool:
+    """Whether a checkpoint's config is of an encoder that bioshift implements, and can freeze."""
+    return (
+        config.get("model_type", "bert") in ("bert", "distilbert", *ROBERTA_FAMILY)
+        and config.get("hidden_act", config.get("activation", "gelu")) == "gelu"
+        and config.get("position_embedding_type", "absolute") == "absolute"
+    )
 
 
 class Settings(NamedTuple):

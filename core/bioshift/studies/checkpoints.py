@@ -8,7 +8,7 @@ from typing import Any
 
 from bioshift import workspace
 from bioshift.errors import UserError
-from bioshift.studies import adapted, hub, model_files
+from bioshift.studies import adapted, hub, model_files, training_text
 from bioshift.studies.catalogue import ARCHITECTURES, ENCODERS
 
 
@@ -34,7 +34,7 @@ def resolve(name: str) -> Checkpoint:
     if not known and path.exists():
         size = _size(path / "config.json") if path.is_dir() else (0, 0)
         revision = content_hash(path)
-        adapted.remember_seen(path, revision)
+        training_text.recognise(path, revision, lambda: weights_id(path))
         return Checkpoint(str(path.resolve()), revision, *size)
     if name.startswith((".", "~")) or path.is_absolute():
         raise UserError(f"There is no model at {name}. Check the path.")
@@ -86,15 +86,21 @@ def content_hash(path: Path) -> str:
     return workspace.digest([(file.name if named else "", _file_hash(file)) for file in files])
 
 
+def weights_id(path: Path) -> str:
+    """A hash of a folder's weights alone, which stays when a model card is added."""
+    return workspace.digest(list(map(_file_hash, weight_files(path) if path.is_dir() else [path])))
+
+
 def _file_hash(file: Path) -> str:
     """Remembered until the file changes, since word vectors run to 13 GB."""
+
+    def compute() -> str:
+        with file.open("rb") as stream:
+            return hashlib.file_digest(stream, "sha256").hexdigest()
+
     state = file.stat()
     stamp = [str(file.resolve()), state.st_size, state.st_mtime_ns, state.st_ctime_ns]
-    memo = workspace.folder("file-hashes") / workspace.digest(stamp)
-    if not memo.exists():
-        with file.open("rb") as stream:
-            workspace.write_json(memo, hashlib.file_digest(stream, "sha256").hexdigest())
-    return workspace.read_json(memo)
+    return workspace.remembered("file-hashes", stamp, compute)
 
 
 def config(checkpoint: Checkpoint) -> dict[str, Any] | None:
@@ -142,7 +148,8 @@ def _files(checkpoint: Checkpoint, with_weights: bool) -> Path:
             "Resume the study, or repeat the command."
         )
     folder = hub.snapshot(checkpoint.location, checkpoint.revision, with_weights)
-    adapted.remember_seen(folder, checkpoint.revision)
+    if with_weights:
+        training_text.recognise(folder, checkpoint.revision, lambda: weights_id(folder))
     return folder
 
 

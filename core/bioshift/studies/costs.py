@@ -10,7 +10,7 @@ from typing import NamedTuple
 from bioshift import workspace
 from bioshift.studies.catalogue import FAST_FROZEN_SHARE
 from bioshift.studies.study import Run
-from bioshift.tasks.parts import DEV_SHARE, Part, documents
+from bioshift.tasks.parts import DEV_SHARE, DISTINCT_PAIRS, VISIBLE_WORDS, Part, documents
 
 SEARCH_EPOCHS = 24  # early stopping, then training again for the best number
 WORD_NETWORKS = ("lstm-ca", "cnn-a")  # they read what lies between two mentions
@@ -95,12 +95,9 @@ def _counted(task: str, part: Part, reads: str) -> Amount:
 
 def sizes(task: str, part: Part) -> dict[str, dict[str, float]]:
     """A corpus's examples by split, and their mean lengths. Kept in the workspace."""
-    name = workspace.digest([task, part.corpus, part.rule, part.all_related])
-    try:
-        return workspace.read_json(workspace.folder("sizes") / name)
-    except (OSError, ValueError):
-        workspace.write_json(workspace.folder("sizes") / name, found := _count(task, part))
-        return found
+    key = [task, part.corpus, part.rule, part.all_related]
+    key += [name for name in part.corrections if name in (DISTINCT_PAIRS, VISIBLE_WORDS)]
+    return workspace.remembered("sizes", key, lambda: _count(task, part))
 
 
 def _count(task: str, part: Part) -> dict[str, dict[str, float]]:

@@ -7,7 +7,7 @@ from pathlib import Path
 from statistics import median_low
 from typing import NamedTuple
 
-from bioshift.studies import adapted, catalogue, checkpoints, costs, status, store
+from bioshift.studies import adapted, catalogue, checkpoints, costs, hub, model_files, status, store
 from bioshift.studies import study as studies
 from bioshift.studies.checkpoints import Checkpoint
 from bioshift.studies.design import Design
@@ -77,17 +77,13 @@ def _extrapolated(running: JobStatus) -> float | None:
 
 def _resolve_offline(name: str) -> Checkpoint:
     """What is on this machine resolves as usual. Anything else has its usual size, or BERT's."""
-    from huggingface_hub import try_to_load_from_cache
-
     short_name, _, revision = name.partition("@")
     known = catalogue.ENCODERS.get(short_name.lower())
     hub_id = known.hub_id if known else short_name
-    try:
-        cached = try_to_load_from_cache(hub_id, "config.json", revision=revision or None)
-    except ValueError:  # not of a Hub id's form
-        cached = None
+    config = hub.cached_config(hub_id, revision or None)
+    is_cached = config and model_files.has_tokenizer(config.parent, None)
     is_path = name.startswith((".", "~", "/")) or (not known and Path(name).exists())
-    if is_path or adapted.find(name) or isinstance(cached, str):
+    if is_path or adapted.find(name) or is_cached:
         return checkpoints.resolve(name)
     size = known or catalogue.ENCODERS["bert"]
     return Checkpoint(hub_id, "", size.width, size.layers)

@@ -1,7 +1,6 @@
 """Start, stop and delete studies from outside the process that works on them."""
 
 import re
-import shutil
 import subprocess
 import sys
 import time
@@ -12,7 +11,7 @@ from filelock import FileLock
 
 from bioshift import workspace
 from bioshift.errors import UserError
-from bioshift.studies import status, store
+from bioshift.studies import retention, status, store
 from bioshift.studies import study as studies
 from bioshift.studies.study import Study
 
@@ -96,12 +95,8 @@ def cancel(study: Study) -> None:
     status.cancel_request(study).touch()
 
 
-def result_ids(study: Study) -> set[str]:
-    return {*study.runs, *(cell.evaluation for cell in study.cells)}
-
-
 def delete(study: Study) -> None:
-    """Remove the study, and those of its results that no other study uses."""
+    """Remove the study, and the results and unnamed corpora that no other study uses."""
     with status.studies_lock():
         if status.is_driven(study):
             raise UserError("This study is running. Cancel it first.")
@@ -111,18 +106,21 @@ def delete(study: Study) -> None:
                 f"not known. Make it again, or first run `bioshift study delete {unreadable[0]}`."
             )
         others = (other for other in studies.stored() if other.id != study.id)
-        unshared = result_ids(study).difference(*map(result_ids, others))
+        unshared = study.result_ids.difference(*(other.result_ids for other in others))
         for job in study.jobs():
             if job.id in unshared:
                 with status.job_lock(job.id):  # a cancelled worker may take a moment to stop
                     status.discard_drafts(job)
                     status.clear_scratch(job.id)
         for result_id in unshared:
-            shutil.rmtree(store.path(result_id), ignore_errors=True)
-        shutil.rmtree(study.folder, ignore_errors=True)
+            workspace.remove_folder(store.path(result_id))
+        workspace.remove_folder(study.folder)
+    retention.sweep()
 
 
 def delete_damaged(study_id: str) -> None:
-    """Its results stay, since nothing says which they are. Making the study again finds them."""
+    """Nothing says which results are its own. Until a corpus is deleted they stay, and making
+    the study again finds them."""
     if study_id in studies.damaged():
-        shutil.rmtree(workspace.folder("studies") / study_id, ignore_errors=True)
+        workspace.remove_folder(workspace.folder("studies") / study_id)
+        retention.sweep()

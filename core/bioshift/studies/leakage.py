@@ -3,49 +3,64 @@
 A column is all the cells of one target, and in cross-validation of one fold.
 """
 
+from collections import defaultdict
 from collections.abc import Iterable
 from functools import lru_cache
 
 import numpy as np
 
 from bioshift.corpora import library, overlap, passages
-from bioshift.studies import adapted
+from bioshift.corpora.catalogue import catalogue
+from bioshift.studies import training_text
 from bioshift.studies.study import Run
+from bioshift.studies.training_text import TrainingText
 from bioshift.tasks import parts
 from bioshift.tasks.parts import Part
 
 
 def trained_keys(run: Run) -> frozenset[str]:
-    """The overlap keys of every document that the run can have learned from.
-
-    That includes those which a limit on examples passed over, so the scored documents do not
-    change with the seed. Folds that shuffle sentences share documents by design and give no keys.
-    An adapted encoder brings the keys of its own text.
-    """
-    read = adapted.seen(run.checkpoint.revision if run.checkpoint else "").documents
-    return read.union(*(_keys(part) for part in run.sources if not part.by_sentence))
+    """The overlap keys of every document that the run trained on, for a record of its text."""
+    return frozenset(
+        key
+        for part in run.sources
+        for index in _documents(part)
+        for key in overlap.corpus_keys(part.corpus)[index]
+    )
 
 
 @lru_cache(maxsize=256)
-def _keys(part: Part) -> frozenset[str]:
-    keys = overlap.corpus_keys(part.corpus)
-    return frozenset().union(*(keys[index] for index in parts.documents(part)))
+def _documents(part: Part) -> np.ndarray:
+    """Those that a limit on examples passed over count too, so that seeds share their documents.
+
+    Folds that shuffle sentences share documents by design, and give none.
+    """
+    return np.zeros(0, np.int64) if part.by_sentence else parts.documents(part)
 
 
 def is_trained_on(corpus_id: str, documents: np.ndarray, runs: Iterable[Run]) -> np.ndarray:
     """For each of these documents of the corpus, whether any of the runs trained on a copy."""
-    trained: set[str] = set()
-    copied: set[int] = set()
-    for run in {(run.sources, run.checkpoint): run for run in runs}.values():
-        trained |= trained_keys(run)
-        if run.checkpoint and (known := adapted.seen(run.checkpoint.revision).passages):
-            copied |= _copied(corpus_id, known)
-    keys = overlap.corpus_keys(corpus_id)
-    return np.array([i in copied or not trained.isdisjoint(keys[i]) for i in documents], bool)
+    runs, trained = list(runs), defaultdict(list)
+    for part in {part for run in runs for part in run.sources}:
+        trained[part.corpus].append(_documents(part))
+    found = np.zeros(len(documents), bool)
+    for source, places in trained.items():
+        found |= overlap.is_copy(corpus_id, documents, source, np.unique(np.concatenate(places)))
+    for revision in {run.checkpoint.revision for run in runs if run.checkpoint}:
+        found |= np.isin(documents, _read_before(corpus_id, training_text.of(revision)))
+    return found
 
 
 @lru_cache(maxsize=32)
-def _copied(corpus_id: str, known: frozenset[str]) -> frozenset[int]:
+def _read_before(corpus_id: str, text: TrainingText | None) -> list[int]:
     """A plain file that an encoder was adapted on may hold many documents, or parts of them."""
-    documents = enumerate(library.load(corpus_id).documents)
-    return frozenset(i for i, document in documents if passages.is_copied(document.text, known))
+    if text is None:
+        return []
+    corpus = library.load(corpus_id)
+    # A record has no text to confirm an id by, but the catalogue's ids are known to be PubMed's.
+    keys = overlap.corpus_keys(corpus_id, by_any_id=corpus.info.name in catalogue())
+    return [
+        index
+        for index, document in enumerate(corpus.documents)
+        if not text.documents.isdisjoint(keys[index])
+        or (text.passages and passages.is_copied(document.text, text.passages))
+    ]

@@ -5,13 +5,13 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 
 from bioshift import workspace
-from bioshift.studies.adapted import SEEN
+from bioshift.studies.training_text import IN_FOLDER
 
 Listing = dict[str, int]  # the files that a whole copy has, with their sizes
 
 SMALL = ("*.json", "*.txt", "*.codes", "*.model")
 # Without one of these a model may still load, and silently give other results.
-DECISIVE = ("config.json", "*token*.json", "*vocab*", "merges.txt", "*.codes", "*.model", SEEN)
+DECISIVE = ("config.json", "*token*.json", "*vocab*", "merges.txt", "*.codes", "*.model", IN_FOLDER)
 VOCABULARIES = (("tokenizer.json",), ("vocab.txt",), ("vocab.json", "merges.txt"), ("*.model",))
 WEIGHTS = ("model*.safetensors", "pytorch_model*.bin")  # in order of preference
 

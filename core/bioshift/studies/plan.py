@@ -12,7 +12,7 @@ from bioshift import workspace
 from bioshift.corpora import library
 from bioshift.corpora.model import CorpusInfo
 from bioshift.errors import UserError
-from bioshift.studies import catalogue, checkpoints, curve, own_models
+from bioshift.studies import catalogue, checkpoints, corrections, curve, own_models, steps
 from bioshift.studies.design import CHOICES, Design
 from bioshift.studies.study import POOL, Cell, Run, Study, evaluation_id
 from bioshift.studies.type_mapping import shared_types
@@ -55,10 +55,13 @@ def plan(
     runs, cells = {}, []
     for seed, (model, untrained), slot in product(range(design.seeds), models.items(), slots):
         sources = tuple(_sampled(design, slot, part, seed) for part in slot.sources)
-        run = curve.with_enough_steps(replace(untrained, sources=sources, seed=seed))
+        run = replace(untrained, sources=sources, seed=seed)
+        run = replace(run, sources=tuple(corrections.corrected(run, part) for part in sources))
+        run = curve.with_enough_steps(run if design.epochs else steps.with_enough(run))
         runs[run.id] = run
         added = model not in design.models
         for target, part in slot.targets.items():
+            part = corrections.corrected(run, part)
             place = model, slot.source, target, seed, slot.fold
             cells.append(Cell(*place, added, run.id, evaluation_id(run, part), part, slot.labelled))
     asked = msgspec.to_builtins(design)
@@ -99,9 +102,7 @@ def _untrained(model: str, design: Design, resolve: Resolver) -> Run:
     if architecture == "encoder" and not checkpoint.width:
         raise UserError(f"{name} is a file. Name the folder that holds the encoder.")
     usual = catalogue.default_settings(architecture, design.task, design.protocol, checkpoint.width)
-    if recipe == "fast" and (
-        architecture != "encoder" or checkpoint.layers < catalogue.FAST_LAYERS
-    ):
+    if recipe == "fast" and not (architecture == "encoder" and can_freeze(checkpoint)):
         recipe = "standard"  # there is nothing to freeze
     lr = usual.lr * (catalogue.FAST_LR_FACTOR if recipe == "fast" else 1)
     return Run(
@@ -115,6 +116,12 @@ def _untrained(model: str, design: Design, resolve: Resolver) -> Run:
         lr=float(design.lr or lr),
         batch_size=design.batch_size or usual.batch_size,
     )
+
+
+def can_freeze(encoder: checkpoints.Checkpoint) -> bool:
+    """One whose config is not at hand is from the catalogue, where all are of BERT's kind."""
+    is_deep = encoder.layers >= catalogue.FAST_LAYERS
+    return is_deep and catalogue.is_bert_like(checkpoints.config(encoder) or {})
 
 
 def _own(architecture: str, design: Design) -> Run:

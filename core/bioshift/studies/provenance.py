@@ -1,12 +1,12 @@
 """Where a study's results came from: corpus content, model revisions, settings and machines."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from datetime import datetime
 from typing import Any
 
 import msgspec
 
-from bioshift.studies import launch, status, store
+from bioshift.studies import status, store
 from bioshift.studies.status import JobStatus, StudyStatus
 from bioshift.studies.study import Study
 
@@ -23,7 +23,7 @@ def summary(study: Study, progress: StudyStatus | None = None) -> dict[str, Any]
         "runs": len(progress.jobs),
         "finished": progress.count("finished"),
         "failed": progress.count("failed"),
-        "bytes": sum(store.disk_use(launch.result_ids(study)).values()),
+        "bytes": sum(store.disk_use(study.result_ids).values()),
     }
 
 
@@ -56,13 +56,15 @@ def tables(found: dict[str, Any]) -> dict[str, Table]:
     """What `of_study` gave, with what the runs have in common said once."""
     results = found["results"]
     stated = [[key, value] for key, value in found["design"].items() if _is_scalar(value)]
-    settings = {result["model"]: result["settings"] for result in results}
+    settings = defaultdict(list)
+    for result in results:
+        settings[result["model"]].append(result["settings"])
     machines = Counter(fact for result in results for fact in _facts(result["provenance"]))
     failures = Counter(result["failure"] for result in results if result["failure"])
     return {
         "Failures": (["cause", "runs"], list(map(list, failures.items()))),
         "Corpora": (["corpus", "content hash"], list(map(list, found["corpora"].items()))),
-        "Models": (["model", "made from"], [[m, _origin(run)] for m, run in settings.items()]),
+        "Models": (["model", "made from"], [[m, _origin(*runs)] for m, runs in settings.items()]),
         "Settings": (["setting", "value"], stated),
         "Computed with": (["", "value", "runs"], [[*fact, n] for fact, n in machines.items()]),
     }
@@ -76,10 +78,12 @@ def _facts(provenance: dict[str, Any]) -> list[tuple[str, str]]:
     return [(name, str(value)) for name, value in provenance.items()]
 
 
-def _origin(run: dict[str, Any]) -> str:
+def _origin(run: dict[str, Any], *others: dict[str, Any]) -> str:
     if not (checkpoint := run["checkpoint"]):
         return "the training part alone"
-    epochs = f"{run['epochs']} epochs" if run["epochs"] else "early stopping"
+    counts = sorted({each["epochs"] or 0 for each in (run, *others)})
+    span = " to ".join(map(str, dict.fromkeys((counts[0], counts[-1]))))
+    epochs = f"{span} epochs" if run["epochs"] else "early stopping"
     return (
         f"{checkpoint['location']}\nrevision {checkpoint['revision'] or 'unknown'}\n"
         f"{run['recipe']} recipe, {epochs}, lr {run['lr']:g}, batches of {run['batch_size']}"

@@ -20,7 +20,7 @@ Stamps = tuple[tuple[str, int, int], ...]  # each file's name, size and time of 
 
 def seal(folder: Path, details: Record | None = None) -> None:
     stamps = _stamps(str(folder))
-    content = {key: value for key, value in (details or {}).items() if key != "checksums"}
+    content = {key: value for key, value in (details or {}).items() if "checksum" not in key}
     content["files"] = {name: size for name, size, _ in stamps}
     content["times"] = {name: time for name, _, time in stamps}
     checksums = {name: _checksum(folder / name) for name in content["files"]}
@@ -61,14 +61,15 @@ def _checked(folder: str, stamps: Stamps) -> Record | None:
     try:
         content = workspace.read_json(Path(folder, RECORD))
         checksums = content.pop("checksums", {})
-        is_whole = checksums.pop(RECORD, None) in (None, _own_checksum(content))
+        own = _own_checksum(content)
+        is_whole = checksums.pop(RECORD, own) == own
         is_whole &= all(sizes[name] == size for name, size in content["files"].items())
         touched = (name for name, _, time in stamps if time != content.get("times", {}).get(name))
         read = (name for name in touched if sizes[name] < LARGE_BYTES)
         is_whole = is_whole and _match(folder, checksums, read)
     except (FileNotFoundError, ValueError, KeyError, TypeError, AttributeError):
         return None
-    return content | {"checksums": checksums} if is_whole else None
+    return content | {"checksums": checksums, "checksum": own} if is_whole else None
 
 
 @lru_cache(maxsize=50_000)

@@ -32,7 +32,7 @@ class Progress:
 
 
 class Outcome(NamedTuple):
-    state: str  # trained, cached or failed
+    state: str  # trained, cached, remade (its damaged predictions, by a stored model) or failed
     failure: str = ""
 
 

@@ -46,6 +46,15 @@ def is_finished(result_id: str) -> bool:
     return record(result_id) is not None
 
 
+def is_damaged(result_id: str) -> bool:
+    return path(result_id).exists() and not is_finished(result_id)
+
+
+def versions(result_ids: Iterable[str]) -> dict[str, int]:
+    """Of those that are finished, a checksum that differs once a result has been made again."""
+    return {name: found["checksum"] for name, found in glance(result_ids).items()}
+
+
 def records(result_ids: Iterable[str]) -> dict[str, Record]:
     """Of those that are finished."""
     return {name: found for name, folder in _folders(result_ids) if (found := sealed(folder))}

@@ -1,6 +1,6 @@
 """A planned study: its runs, its cells and their ids, and how it is kept in the workspace."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import NamedTuple
@@ -97,6 +97,7 @@ class Study:
     runs: dict[str, Run] = field(repr=False)
     cells: list[Cell] = field(repr=False)
     created: float = 0.0
+    requested: float = 0.0  # when it was last asked for again, which gives it its name back
 
     @property
     def title(self) -> str:
@@ -110,6 +111,10 @@ class Study:
     @property
     def folder(self) -> Path:
         return workspace.folder("studies") / self.id
+
+    @property
+    def result_ids(self) -> set[str]:
+        return {*self.runs, *(cell.evaluation for cell in self.cells)}
 
     def jobs(self) -> list[Job]:
         jobs: dict[str, Job] = {}
@@ -131,9 +136,13 @@ class Study:
         return f"{cell.model} on {source}{fold}{seed}"
 
     def save(self) -> None:
+        """A study that is already stored keeps its date."""
+        file, study = self.folder / "study.json", self
+        if (earlier := _read_if_whole(file)) and earlier.created != self.created:
+            study = replace(self, created=earlier.created, requested=self.created)
         self.folder.mkdir(exist_ok=True)
-        with workspace.staged(self.folder / "study.json") as draft:
-            draft.write_bytes(msgspec.json.encode(self))
+        with workspace.staged(file) as draft:
+            draft.write_bytes(msgspec.json.encode(study))
 
 
 def _some(names: tuple[str, ...]) -> str:
@@ -152,7 +161,7 @@ def damaged() -> list[str]:
 
 
 def load(name: str) -> Study:
-    """By id, or the newest study with that name."""
+    """By id, or the study with that name that was last asked for."""
     file = workspace.folder("studies") / name / "study.json"
     if file.parent.name == name and (study := _read_if_whole(file)):
         return study
@@ -162,7 +171,7 @@ def load(name: str) -> Study:
             "its finished runs are kept, and are not trained twice."
         )
     studies = stored()
-    for study in studies:
+    for study in sorted(studies, key=lambda study: -max(study.created, study.requested)):
         if name and study.design.name == name:
             return study
     known = ", ".join(study.id for study in studies[:5]) or "none yet"

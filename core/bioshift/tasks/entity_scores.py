@@ -7,6 +7,8 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from bioshift.tasks.words import ranges
+
 OFFSETS = 2**31  # above any document's length
 
 
@@ -18,7 +20,7 @@ class Matching:
     """
 
     gold: pd.DataFrame  # as from `entities.gold_spans`
-    predicted: pd.DataFrame  # from tags, so no two of them overlap
+    predicted: pd.DataFrame  # an external system's may overlap
     documents: np.ndarray  # sorted; the tables hold no other
     gold_types: Mapping[str, str]
     predicted_types: Mapping[str, str]
@@ -36,30 +38,42 @@ class Matching:
         return self._placed(self.predicted.assign(contiguous=True), self.predicted_types)
 
     @cached_property
-    def _is_found(self) -> np.ndarray:
-        """For each gold span, whether it was predicted exactly. One in fragments never is."""
+    def _partners(self) -> np.ndarray:
+        """For each gold span, the prediction that equals it, or -1. One in fragments has none."""
         gold, predicted = self._gold, self._predicted
-        starts, ends = (np.append(_along(predicted, edge), -1) for edge in ("start", "end"))
-        nearest = np.searchsorted(starts[:-1], _along(gold, "start"))
-        exact = (starts[nearest] == _along(gold, "start")) & (ends[nearest] == _along(gold, "end"))
-        return exact & gold["contiguous"]
+        rows, columns = self._overlapping
+        is_exact = gold["contiguous"][rows]
+        for edge in ("start", "end"):
+            is_exact &= gold[edge][rows] == predicted[edge][columns]
+        partners = np.full(len(gold["slot"]), -1)
+        partners[rows[is_exact]] = columns[is_exact]
+        return partners
+
+    @cached_property
+    def _overlapping(self) -> tuple[np.ndarray, np.ndarray]:
+        """The places of each gold and predicted span of one type that share a character."""
+        gold, predicted = self._gold, self._predicted
+        ends = _along(predicted, "end")
+        low = np.searchsorted(np.maximum.accumulate(ends), _along(gold, "start"), "right")
+        high = np.searchsorted(_along(predicted, "start"), _along(gold, "end")).clip(low)
+        rows, columns = np.repeat(np.arange(len(low)), high - low), ranges(low, high)
+        meet = ends[columns] > _along(gold, "start")[rows]
+        return rows[meet], columns[meet]
+
+    @property
+    def _is_found(self) -> np.ndarray:
+        return self._partners >= 0
 
     def strict(self) -> np.ndarray:
         return self._counts(self._is_found)
 
     def overlap(self) -> np.ndarray:
         """Spans of one type match if they share a character, but each has at most one partner."""
-        gold, predicted = self._gold, self._predicted
-        low = np.searchsorted(_along(predicted, "end"), _along(gold, "start"), "right")
-        high = np.searchsorted(_along(predicted, "start"), _along(gold, "end"))
-        # Serving the gold span that ends first finds the most partners.
-        rows = np.flatnonzero(low < high)
-        rows = rows[np.argsort(high[rows], kind="stable")]
-        taken, matched = bytearray(len(predicted["slot"])), np.zeros(len(low), bool)
-        for row, first, stop in np.column_stack([rows, low[rows], high[rows]]).tolist():
-            if (free := taken.find(0, first, stop)) >= 0:
-                taken[free] = matched[row] = True
-        return self._counts(matched)
+        from scipy.sparse import csgraph, csr_array
+
+        shape = len(self._gold["slot"]), len(self._predicted["slot"])
+        links = csr_array((np.ones(len(self._overlapping[0]), bool), self._overlapping), shape)
+        return self._counts(csgraph.maximum_bipartite_matching(links, "column") >= 0)
 
     def among(self, column: str, value: bool) -> np.ndarray:
         """Strict hits and misses among the gold spans whose `column` has this value."""
@@ -79,7 +93,7 @@ class Matching:
     def outcomes(self) -> pd.DataFrame:
         """The scored spans: their place, `type`, and "found", "missed" or "spurious"."""
         gold, predicted, found = self._gold, self._predicted, self._is_found
-        wrong = ~np.isin(_along(predicted, "start"), _along(gold, "start")[found])
+        wrong = ~np.isin(np.arange(len(predicted["slot"])), self._partners)
         table = {n: np.append(gold[n], predicted[n][wrong]) for n in ("document", "start", "end")}
         outcome = [*np.where(found, "found", "missed"), *["spurious"] * wrong.sum()]
         kinds = np.append(gold["slot"], predicted["slot"][wrong]) % max(len(self.types), 1)

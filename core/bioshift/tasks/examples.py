@@ -22,6 +22,7 @@ class Examples:
     words: Words
     spans: pd.DataFrame = field(default_factory=pd.DataFrame)  # for entities: the gold spans
     types: tuple[tuple[str, ...], ...] = ()  # for entities: the types that each source annotates
+    by_word: bool = False  # an encoder tokenises each word alone, and not within its sentence
 
     def __len__(self) -> int:
         return len(self.table)
@@ -35,11 +36,16 @@ class Examples:
 
 
 def of_corpus(
-    task: str, corpus: Corpus, rule: str = "sentence", all_related: bool = False
+    task: str,
+    corpus: Corpus,
+    rule: str = "sentence",
+    all_related: bool = False,
+    distinct: bool = True,
+    only_visible: bool = True,
 ) -> Examples:
-    words = Words.of([document.text for document in corpus.documents])
+    words = Words.of([document.text for document in corpus.documents], only_visible)
     if task == "relations":
-        pairs = relations.candidates(corpus, rule, all_related, words)
+        pairs = relations.candidates(corpus, rule, all_related, words, distinct)
         return Examples(pairs.assign(source=0), words)
     table, spans = entities.sentences(corpus, words), entities.gold_spans(corpus, words)
     home = np.searchsorted(table["first"], spans["first"], "right") - 1
@@ -49,19 +55,22 @@ def of_corpus(
 
 @lru_cache(maxsize=12)
 def _of_stored_corpus(
-    task: str, corpus_id: str, rule: str, all_related: bool, unmerged: bool
+    task: str, corpus_id: str, rule: str, all_related: bool, unmerged: bool, *corrected: bool
 ) -> Examples:
     corpus = library.load(corpus_id)
     if unmerged:
         studied = corpus.info.schema.studied_type
         own = {m.type for document in corpus.documents for m in document.mentions if studied(m)}
         corpus = replace(corpus, info=replace(corpus.info, schema=Schema(tuple(sorted(own)))))
-    return of_corpus(task, corpus, rule, all_related)
+    return of_corpus(task, corpus, rule, all_related, *corrected)
 
 
 def of_whole(task: str, part: Part) -> Examples:
-    """Those of the part's whole corpus."""
-    return _of_stored_corpus(task, part.corpus, part.rule, part.all_related, part.unmerged)
+    """Every example of the part's corpus, made as the part says."""
+    corrected = (name in part.corrections for name in (parts.DISTINCT_PAIRS, parts.VISIBLE_WORDS))
+    made = part.rule, part.all_related, part.unmerged
+    whole = _of_stored_corpus(task, part.corpus, *made, *corrected)
+    return replace(whole, by_word=parts.OWN_SUBWORDS not in part.corrections)
 
 
 def of_part(
@@ -72,15 +81,16 @@ def of_part(
     documents = parts.documents(part) if documents is None else documents
     owner = whole.table.document.to_numpy()
     generator = np.random.default_rng(part.seed)
-    if part.max_examples and part.whole_documents:
-        order = generator.permutation(documents)
-        sizes = np.bincount(owner, minlength=len(whole.words.document_starts))[order]
-        documents = np.sort(order[np.cumsum(sizes) - sizes < part.max_examples])
-    wanted = np.isin(owner, documents)
+    in_fold = np.ones(len(whole), bool)
     if part.by_sentence:
         splits = parts.fold_splits(np.arange(len(whole)), part.folds, part.fold)
-        wanted &= np.isin(splits, part.splits)
-    rows = np.flatnonzero(wanted)
+        in_fold = np.isin(splits, part.splits)
+    if part.max_examples and part.whole_documents:
+        order = generator.permutation(documents)
+        counted = owner[in_fold] if parts.FOLD_SAMPLE in part.corrections else owner
+        sizes = np.bincount(counted, minlength=len(whole.words.document_starts))[order]
+        documents = np.sort(order[np.cumsum(sizes) - sizes < part.max_examples])
+    rows = np.flatnonzero(np.isin(owner, documents) & in_fold)
     if part.max_examples and not part.whole_documents:
         rows = np.sort(generator.permutation(rows)[: part.max_examples])
     return _renamed(whole.take(rows), dict(part.renamed)), documents
@@ -97,13 +107,14 @@ def pooled(task: str, sources: Sequence[Part]) -> Examples:
     """The examples of several parts. A document that two of them hold counts once."""
     if len(sources) == 1:
         return of_part(task, sources[0])[0]
-    seen: set[object] = set()
+    kept: list[tuple[str, np.ndarray]] = []
     pool = []
     for part in sources:
-        keys = overlap.corpus_keys(part.corpus)
-        fresh = [index for index in parts.documents(part) if seen.isdisjoint(keys[index])]
-        seen.update(key for index in fresh for key in keys[index])
-        pool.append(of_part(task, part, np.array(fresh, np.int64))[0])
+        fresh, by_any_id = parts.documents(part), parts.POOL_COPIES not in part.corrections
+        for corpus_id, documents in kept:
+            fresh = fresh[~overlap.is_copy(part.corpus, fresh, corpus_id, documents, by_any_id)]
+        kept.append((part.corpus, fresh))
+        pool.append(of_part(task, part, fresh)[0])
     return concatenate(pool)
 
 
@@ -124,6 +135,7 @@ def concatenate(pool: Sequence[Examples]) -> Examples:
         Words(vocabulary, np.concatenate(codes), nowhere, nowhere, nowhere),
         pd.concat(spans, ignore_index=True),
         tuple(types for examples in pool for types in examples.types),
+        all(examples.by_word for examples in pool),
     )
 
 

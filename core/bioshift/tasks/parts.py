@@ -11,6 +11,14 @@ from bioshift.errors import UserError
 FOLD_SEED = 0
 DEV_SHARE = 1 / 8  # of what a fold does not test on: with five folds, 70/10/20
 
+# Corrections made since format 1. `studies.corrections` says when each applies.
+DISTINCT_PAIRS = "distinct-pairs"
+VISIBLE_WORDS = "visible-words"
+FOLD_SAMPLE = "fold-sample"
+POOL_COPIES = "pool-copies"
+OWN_SUBWORDS = "own-subwords"
+PRECISE_DICTIONARY = "precise-dictionary"
+
 
 @dataclass(frozen=True)
 class Part:
@@ -29,6 +37,7 @@ class Part:
     max_examples: int | None = None
     whole_documents: bool = False  # `max_examples` never cuts a document
     seed: int = 0
+    corrections: tuple[str, ...] = ()  # only those that change what a run makes of this part
 
 
 def documents(part: Part) -> np.ndarray:

@@ -30,13 +30,19 @@ def macro_f1(counts: np.ndarray) -> np.ndarray:
     return ratio(np.nansum(scores, axis=0), np.isfinite(scores).sum(axis=0))
 
 
+def two_class_f1(counts: np.ndarray) -> np.ndarray:
+    """Macro-F1, but none where a class is never annotated: one answer for all would score 100."""
+    has_both = (counts[..., 0] + counts[..., 2] > 0) & (counts[..., 1] + counts[..., 3] > 0)
+    return np.where(has_both, macro_f1(counts), np.nan)
+
+
 def always_unrelated(related: float, unrelated: float) -> float:
-    return float(macro_f1(np.array([0, 0, related, unrelated])))
+    return float(two_class_f1(np.array([0, 0, related, unrelated])))
 
 
 def guessing(related: float, unrelated: float) -> float:
     """The macro-F1 of the counts expected from saying "related" at random, at the class rate."""
-    return float(macro_f1(np.outer([related, unrelated], [related, unrelated]).ravel()))
+    return float(two_class_f1(np.outer([related, unrelated], [related, unrelated]).ravel()))
 
 
 def auc(pairs: pd.DataFrame) -> float:
@@ -51,10 +57,13 @@ class Annotated:
     """All the annotated relations of some documents, whether or not a candidate stands for them."""
 
     def __init__(self, corpus: Corpus, documents: np.ndarray) -> None:
-        schema, self._documents = corpus.info.schema, corpus.documents
-        self._keys = {
-            i: relations.annotated(corpus.documents[i], schema) for i in documents.tolist()
+        schema = corpus.info.schema
+        self._documents = {
+            i: relations.merged(corpus.documents[i], schema) for i in documents.tolist()
         }
+        self._keys = {i: relations.annotated(d, schema) for i, d in self._documents.items()}
+        self._originals = {i: relations.originals(d, schema) for i, d in self._documents.items()}
+        self._has_duplicates = any(len(set(o)) < len(o) for o in self._originals.values())
         self._claims = cache(self._claimed)  # many cells call the same pairs related
         self.by_concept = any(
             relation.type in schema.relation_types
@@ -70,7 +79,7 @@ class Annotated:
         """
         chosen = pairs[column].to_numpy(bool)
         documents, hits = (pairs[name].to_numpy(np.int64)[chosen] for name in ("document", "gold"))
-        if self.by_concept:
+        if self.by_concept or self._has_duplicates:  # several pairs can then make one claim
             mentions = (pairs[name].to_numpy()[chosen].tolist() for name in ("head", "tail"))
             distinct = set().union(*map(self._claims, documents.tolist(), *mentions))
             rows = [(index, key in self._keys[index]) for index, key in distinct]
@@ -80,5 +89,11 @@ class Annotated:
         return np.column_stack([counts, list(map(len, self._keys.values())) - counts[:, 0]])
 
     def _claimed(self, index: int, head: int, tail: int) -> set[tuple[int, relations.RelationKey]]:
-        keys = relations.concept_pairs(self._documents[index], head, tail)
-        return {(index, key) for key in keys | ({frozenset((head, tail))} & self._keys[index])}
+        if min(head, tail) < 0:  # an external prediction's own mention
+            return {(index, frozenset((head, tail)))}
+        head, tail = (self._originals[index][end] for end in (head, tail))
+        keys: set[relations.RelationKey] = {frozenset((head, tail))}
+        if self.by_concept:
+            keys &= self._keys[index]
+            keys |= relations.concept_pairs(self._documents[index], head, tail)
+        return {(index, key) for key in keys}

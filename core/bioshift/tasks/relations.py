@@ -1,17 +1,20 @@
 """Corpus -> candidate pairs of mentions, each related or not."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from itertools import combinations, product
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from bioshift.corpora.model import Corpus, Document, Schema
+from bioshift.corpora.model import Corpus, Document, Mention, Relation, Schema
 from bioshift.tasks.words import Words
 
 GU_WORDS, GU_SENTENCES = 10, 3
 XU_CHARACTERS, XU_MENTIONS = 1000, 3
+UNANNOTATED = "unannotated"
 
 
 class Placed(NamedTuple):
@@ -93,6 +96,27 @@ def annotated(document: Document, schema: Schema) -> set[RelationKey]:
     }
 
 
+def originals(document: Document, schema: Schema) -> list[int]:
+    """For each mention, the place of the first that is the same to the study."""
+    first: dict[object, int] = {}
+    places = []
+    for place, mention in enumerate(document.mentions):
+        concepts = mention.concepts if document.concept_relations else ()
+        kind = schema.studied_type(mention) or place
+        places.append(first.setdefault((*mention[:2], mention.fragments, kind, concepts), place))
+    return places
+
+
+def merged(document: Document, schema: Schema) -> Document:
+    """The document with the relations of each duplicate mention given to its original."""
+    first = originals(document, schema)
+    if len(set(first)) == len(first):
+        return document
+    relations = [Relation(kind, first[a], first[b]) for kind, a, b in document.relations]
+    listed = document.candidates and [(first[a], first[b]) for a, b in document.candidates]
+    return replace(document, relations=relations, candidates=listed)
+
+
 def concept_pairs(document: Document, head: int, tail: int) -> set[RelationKey]:
     concepts = document.mentions[head].concepts, document.mentions[tail].concepts
     return set(map(frozenset, product(*concepts)))
@@ -104,13 +128,19 @@ def claimed(document: Document, head: int, tail: int) -> set[RelationKey]:
 
 
 def candidates(
-    corpus: Corpus, rule: str = "sentence", all_related: bool = False, words: Words | None = None
+    corpus: Corpus,
+    rule: str = "sentence",
+    all_related: bool = False,
+    words: Words | None = None,
+    distinct: bool = True,
 ) -> pd.DataFrame:
     """One row a pair, the earlier mention as its head.
 
     `start` and `end` are characters; `first` and `stop` are words of the corpus. Without a prefix
     they enclose the pair's sentences. `distance` counts the words between the mentions, `between`
     the mentions. With `all_related`, as in the paper, the rule limits only the unrelated pairs.
+    With `distinct`, a mention that is marked twice is paired once. Where a file lists its pairs,
+    those are the candidates, and only a rule other than "sentence" narrows them.
     """
     schema = corpus.info.schema
     words = words or Words.of([document.text for document in corpus.documents])
@@ -118,16 +148,22 @@ def candidates(
     pairable = {a for a, _ in pairs}
     rows = []
     for index, document in enumerate(corpus.documents):
+        document = merged(document, schema) if distinct else document
         placed = _place(document, index, schema, words)
-        mentions = sorted(m for m in placed if m.type in pairable)
+        kept = originals(document, schema) if distinct else range(len(placed))
+        mentions = sorted(placed[i] for i in set(kept) if placed[i].type in pairable)
         related = annotated(document, schema)
         found = set(RULES[rule](document, mentions, lambda a, b: (a.type, b.type) in pairs))
+        if document.candidates is not None:
+            ends = (sorted((placed[a], placed[b])) for a, b in document.candidates if a != b)
+            listed = {(a, b) for a, b in ends if (a.type, b.type) in pairs}
+            found = listed if rule == "sentence" else listed & found
         if all_related:
             for relation in document.relations:
                 if relation.type in schema.relation_types and relation.head != relation.tail:
                     a, b = sorted((placed[relation.head], placed[relation.tail]))
                     found.add((a, b))
-        rank = {m.mention: i for i, m in enumerate(sorted(placed))}
+        rank = {m.mention: i for i, m in enumerate(sorted(placed[i] for i in set(kept)))}
         for a, b in sorted(found):
             start, end = document.sentences[a.sentence][0], document.sentences[b.sentence][1]
             window = min(start, a.start), max(end, a.end, b.end)
@@ -143,6 +179,38 @@ def candidates(
     table["first"], table["stop"] = words.locate(table.document, table.start, table.end)
     table["distance"] = (table.tail_first - table.head_stop).clip(lower=0)
     return table
+
+
+def of_spans(corpus: Corpus, spans: np.ndarray, words: Words) -> pd.DataFrame:
+    """The table of `candidates` for any pairs, as rows of a document and two starts and ends.
+
+    A span that is no annotated mention has the type `UNANNOTATED`, and a number below 0.
+    """
+    schema, listed = corpus.info.schema, defaultdict(list)
+    for index, *offsets in spans.tolist():
+        listed[index].append((tuple(offsets[:2]), tuple(offsets[2:])))
+    documents = [Document("", "") for _ in corpus.documents]
+    for index, pairs in listed.items():
+        document, places = corpus.documents[index], defaultdict(list)
+        mentions, ends = list(document.mentions), list[tuple[int, int]]()
+        for place, mention in enumerate(mentions):
+            places[mention[:2]].append(place)
+        for head, tail in pairs:
+            for span in (head, tail):
+                while len(places[span]) < 1 + (head == tail):
+                    places[span].append(len(mentions))
+                    mentions.append(Mention(span[0], span[1], UNANNOTATED))
+            ends += product(places[head], places[tail])
+        documents[index] = replace(document, mentions=mentions, candidates=ends)
+    types = {schema.studied_type(m) or m.type for d in documents for m in d.mentions}
+    anything = replace(schema, pairs=tuple(product(types, types)))
+    table = candidates(Corpus(replace(corpus.info, schema=anything), documents), words=words)
+    for role in ("head", "tail"):
+        table[role] = table[role].where(table[f"{role}_type"] != UNANNOTATED, -1 - table[role])
+    place_of = ["document", "head_start", "head_end", "tail_start", "tail_end"]
+    return (
+        table.sort_values("gold", kind="stable").drop_duplicates(place_of, keep="last").sort_index()
+    )
 
 
 def _columns(m: Placed) -> tuple[int, str, int, int, int, int]:
@@ -167,8 +235,11 @@ class Coverage(NamedTuple):
 
 def coverage(corpus: Corpus, pairs: pd.DataFrame) -> Coverage:
     """How many of the corpus's annotated relations its candidate `pairs` leave out."""
-    missing = [annotated(document, corpus.info.schema) for document in corpus.documents]
+    schema = corpus.info.schema
+    documents = [merged(document, schema) for document in corpus.documents]
+    missing = [annotated(document, schema) for document in documents]
     total = sum(map(len, missing))
-    for index, head, tail in pairs.loc[pairs.gold == 1, ["document", "head", "tail"]].to_numpy():
-        missing[index] -= claimed(corpus.documents[index], int(head), int(tail))
+    for index, *ends in pairs.loc[pairs.gold == 1, ["document", "head", "tail"]].to_numpy():
+        first = originals(documents[index], schema)
+        missing[index] -= claimed(documents[index], *(first[end] for end in ends))
     return Coverage(total, sum(map(len, missing)))

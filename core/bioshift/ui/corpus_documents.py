@@ -71,8 +71,8 @@ def _document(document: Document, schema: Schema) -> None:
             kind,
             document.text[pair[1].start : pair[1].end],
         )
-        for kind, pair in nearest_mentions(document)
-        if pair and kind in schema.relation_types
+        for kind, pair in nearest_mentions(document, schema)
+        if pair
     ]
     text, side = st.columns([3, 2], gap="large") if rows else (st.container(), st.container())
     page = marked_up(document.text[:MOST_CHARACTERS], highlights)

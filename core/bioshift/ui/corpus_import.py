@@ -1,6 +1,8 @@
 """The import form, with a column mapper for tables."""
 
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path, PurePosixPath
 
 import streamlit as st
@@ -14,6 +16,8 @@ from bioshift.corpora.formats import FORMATS
 from bioshift.corpora.formats.columns import ROLES, Mapping, map_columns, sheets_of
 from bioshift.corpora.model import DOMAINS
 from bioshift.corpora.tables import Sheet
+from bioshift.errors import UserError
+from bioshift.studies import retention
 from bioshift.ui.corpus_views import open_corpus
 from bioshift.ui.text import finding, plain, user_errors
 from bioshift.ui.view import choice, text_hidden
@@ -61,10 +65,25 @@ def import_form() -> None:
     if st.button("Import and check", type="primary"):
         options = reading.Options(format_name, columns, column, pattern)
         said = {"domain": domain or "", "credit": credit, "licence": licence}
-        with user_errors(), st.spinner("Reading the files"):
+        with user_errors(), _discreet(), st.spinner("Reading the files"):
             record = importing.add(files, name, options, overwrite=overwrite, **said)
+            retention.sweep()
             del st.session_state["import:files"]
             open_corpus(record.info.name, "Health")
+
+
+@contextmanager
+def _discreet() -> Iterator[None]:
+    """A reader's error may quote the files."""
+    try:
+        yield
+    except UserError as error:
+        if not text_hidden():
+            raise
+        raise UserError(
+            "The import failed. Its message may quote the corpus, whose text is hidden. "
+            "Switch that off, and import again."
+        ) from error
 
 
 def _files() -> list[File]:

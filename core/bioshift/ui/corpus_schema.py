@@ -35,7 +35,8 @@ def schema(record: Record) -> None:
             st.subheader("Relations")
             edited = _relations(edited, kinds, info.id, key)
     with heading:
-        finding(_coverage(edited, info.id), "Studies that have run keep the schema that they used.")
+        kept = "Studies that have run keep the schema that they used."
+        finding(_coverage(edited, info.id), f"{_discarded(edited, record)} {kept}".strip())
     if read_only():
         return
     with st.container(horizontal=True), user_errors():
@@ -63,6 +64,16 @@ def _coverage(edited: Schema, corpus_id: str) -> str:
         return f"{studied} and no relation."
     covered = sum(counts[pair] for pair in edited.pairs) / counts.total()
     return f"{studied}. Its pairs cover {covered:.1%} of the studied relations between them."
+
+
+def _discarded(edited: Schema, record: Record) -> str:
+    from bioshift.analysis.corpus import type_pairs
+
+    if edited == record.info.schema:
+        found = type_pairs.of(record.info.id)
+    else:
+        found = type_pairs.under(edited, library.load(record.info.id).documents)
+    return found.sentence if found.pairs else ""
 
 
 def _types(current: Schema, counts: dict[str, int], key: str) -> Schema:

@@ -11,6 +11,7 @@ from bioshift.corpora.library import Entry
 from bioshift.corpora.model import CorpusInfo
 from bioshift.corpora.store import Record
 from bioshift.figures.theme import file_stem
+from bioshift.studies import retention
 from bioshift.ui.progress_words import count
 from bioshift.ui.show import show_table
 from bioshift.ui.text import finding, plain
@@ -35,6 +36,7 @@ def catalogue(entries: list[Entry]) -> None:
         f"{ready} of these {len(entries)} corpora are ready to train on.",
         "Select a row for its statistics, health and documents.",
     )
+    _kept_text(retention.kept())
     ordered = sorted(entries, key=lambda entry: list(STATUSES).index(entry.status))
     table = pd.DataFrame(
         [
@@ -64,6 +66,11 @@ def catalogue(entries: list[Entry]) -> None:
 
             with side_by_side:
                 show_table(overview(stored), "corpora side by side", height="content")
+
+
+def _kept_text(kept: list[retention.Kept]) -> None:
+    for each in kept:
+        st.info(plain(each.sentence), icon=":material/folder_delete:")
 
 
 def open_corpus(name: str, tab: str) -> None:
@@ -148,9 +155,7 @@ def _actions(info: CorpusInfo) -> None:
         with st.popover("Remove"):
             st.markdown("Studies that used this corpus will still open. Your own files stay.")
             if st.button(plain(f"Remove {info.name}"), type="primary"):
-                from bioshift.analysis.corpus.removal import remove
-
-                st.toast(plain(remove(info.name)))
+                st.toast(plain(retention.remove(info.name)))
                 open_corpus(info.name, "Catalogue")
 
 
@@ -170,6 +175,7 @@ def health(record: Record) -> None:
         f"{count(info.mentions, 'mention')} and {count(info.relations, 'relation')}. "
         f"Repairs: {sum(record.repairs.values()):,}. Problems: {len(record.problems):,}.",
     )
+    _kept_text([each for each in retention.kept() if each.is_of(info.name)])
     if not read_only() and st.button(
         "Study this corpus", type="primary", icon=":material/science:"
     ):
@@ -193,7 +199,7 @@ def _check(check: "Check", name: str) -> None:
     title, words, more = st.container(border=True).columns([3, 8, 1.3], vertical_alignment="center")
     title.markdown(f"{mark} **{check.name}**")
     words.markdown(plain(check.finding))
-    if len(check.details):
+    if len(check.details) and not (text_hidden() and "Document" in check.details):
         details = more.popover("Details", type="tertiary", key=check.name, on_change="rerun")
         if details.open:
             with details:

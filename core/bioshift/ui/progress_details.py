@@ -8,7 +8,7 @@ from typing import Any
 import streamlit as st
 
 from bioshift import workspace
-from bioshift.studies import launch, provenance, status, store
+from bioshift.studies import provenance, status, store
 from bioshift.studies import study as studies
 from bioshift.studies.status import StudyStatus
 from bioshift.studies.study import Study
@@ -69,7 +69,7 @@ def _day(study: Study) -> str:
 
 def disk_use() -> None:
     stored = studies.stored()
-    results = {study.id: launch.result_ids(study) for study in stored}
+    results = {study.id: study.result_ids for study in stored}
     users = Counter(result for ids in results.values() for result in ids)
     sizes = Counter(store.disk_use(users))
     used, free = sum(sizes.values()), shutil.disk_usage(workspace.home()).free

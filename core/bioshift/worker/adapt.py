@@ -8,17 +8,21 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from bioshift import workspace
 from bioshift.corpora import library, overlap, passages
 from bioshift.corpora.model import SPLITS, Corpus, CorpusInfo, Document, Schema
 from bioshift.corpora.reading import Options
 from bioshift.corpora.texts import read_texts
+from bioshift.corpora.words import UNSEEN
 from bioshift.errors import UserError
-from bioshift.studies import adapted, catalogue, checkpoints, status
+from bioshift.studies import adapted, catalogue, checkpoints, status, training_text
 from bioshift.studies.checkpoints import Checkpoint
 from bioshift.studies.launch import Machine
-from bioshift.tasks import entities
+from bioshift.tasks import entities, subwords
 from bioshift.tasks.examples import Examples
+from bioshift.tasks.parts import OWN_SUBWORDS, VISIBLE_WORDS
 from bioshift.tasks.words import Words
 
 METHOD = 1  # raise it when the same settings would give another encoder
@@ -78,7 +82,8 @@ def adapt(
     if not documents:
         raise UserError("There is no text to adapt on. Choose another split, corpus or file.")
     keys = sorted({key for document in text.documents for key in overlap.keys(document)})
-    content = [(document.text, document.sentences) for document in documents]
+    content: list[object] = [(document.text, document.sentences) for document in documents]
+    content += _corrections(checkpoint, documents)
     adapted_id = workspace.digest([METHOD, checkpoint.revision, vars(settings), content, keys])
     adapted.check_name(name, adapted_id)
     folder = adapted.path(adapted_id)
@@ -92,7 +97,7 @@ def adapt(
             about |= {"parent_revision": checkpoint.revision, "domain": text.domain}
             try:
                 _make(folder, about, checkpoint, documents, keys, settings, machine, report)
-            except (OSError, MemoryError, RuntimeError) as error:
+            except (MemoryError, RuntimeError) as error:
                 raise UserError(
                     f"Adapting stopped: {error!r}. If the disk or memory is full, free some; "
                     "the same command goes on from the last finished epoch."
@@ -107,7 +112,19 @@ def _encoder(name: str) -> Checkpoint:
     checkpoint = None if name.lower() in catalogue.ARCHITECTURES else checkpoints.resolve(name)
     if not checkpoint or not checkpoint.width:
         raise UserError(f"{name} is not an encoder. Name one such as bert-tiny, or its folder.")
-    return checkpoint
+    return checkpoint if checkpoint.revision else checkpoints.pin(checkpoint)
+
+
+def _corrections(checkpoint: Checkpoint, documents: list[Document]) -> list[str]:
+    """Those that change what is learnt from this text, and so the encoder's id."""
+    words = Words.of([document.text for document in documents])
+    edges = np.append(np.searchsorted(words.starts, words.document_starts), len(words.codes))
+    folder = checkpoints.small_files(checkpoint)
+    applies = {
+        VISIBLE_WORDS: any(UNSEEN.search(document.text) for document in documents),
+        OWN_SUBWORDS: subwords.depend_on_context(folder, words, edges[:-1], edges[1:]),
+    }
+    return [name for name in applies if applies[name]]
 
 
 def _completed(settings: Settings, checkpoint: Checkpoint) -> Settings:
@@ -154,5 +171,6 @@ def _make(
     with workspace.staged(folder) as draft:
         draft.mkdir()
         saving.save(network, draft, "MaskedLM", network.head_weights())
-        adapted.seen(checkpoint.revision).with_more(keys, passages.keys(texts)).save(draft)
+        parent = checkpoint.location, checkpoint.revision
+        training_text.keep(checkpoints.weights_id(draft), parent, keys, passages.keys(texts))
         workspace.write_json(draft / adapted.ABOUT, about)

@@ -112,6 +112,7 @@ def _run(
     model: StoredModel, machine: Machine, calibrate: bool, data: examples.Examples
 ) -> tuple[pd.DataFrame, Prediction]:
     loaded = _loaded(model.run, machine)
+    data = replace(data, by_word=loaded.by_word)
     if calibrate:
         if not hasattr(loaded.model, "adapted"):
             raise UserError(f"{model.label} is not of the transfer recipe. Drop --calibrate.")

@@ -6,7 +6,7 @@ from contextlib import closing, suppress
 
 from bioshift import workspace
 from bioshift.errors import UserError
-from bioshift.studies import status
+from bioshift.studies import retention, status
 from bioshift.studies.launch import Machine
 from bioshift.studies.status import Outcome
 from bioshift.studies.study import Job, Study
@@ -57,6 +57,7 @@ def _tidy(jobs: dict[str, Job], pending: list[Job]) -> None:
     if pending:
         with suppress(OSError):
             workspace.discard_abandoned_drafts()
+            retention.sweep()
 
 
 def _outcomes(

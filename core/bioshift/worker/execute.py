@@ -49,6 +49,7 @@ def execute(job: Job, machine: Machine, command: str = "") -> Outcome:
     """
     with status.job_lock(job.id):
         command = command or uuid.uuid4().hex
+        was_damaged = any(map(store.is_damaged, job.targets))
         if not status.is_finished(job):
             try:
                 status.forget_failure(job.id)
@@ -58,7 +59,7 @@ def execute(job: Job, machine: Machine, command: str = "") -> Outcome:
                 return status.note_failure(job.id, explain(error))
         status.clear_scratch(job.id)
         is_ours = (store.record(job.id) or {}).get("command") == command
-        return Outcome("trained" if is_ours else "cached")
+        return Outcome("trained" if is_ours else "remade" if was_damaged else "cached")
 
 
 class _Reporter:

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from bioshift import workspace
 from bioshift.errors import UserError
-from bioshift.studies import adapted, leakage
+from bioshift.studies import checkpoints, leakage, training_text
 from bioshift.studies.launch import Machine
 from bioshift.studies.stored_models import StoredModel
 from bioshift.worker import trained
@@ -26,7 +26,8 @@ def export(stored: StoredModel, folder: Path) -> list[str]:
     from bioshift.models.tagger import Tagger
     from bioshift.training.neural import Neural
 
-    model = trained.load(run, Machine("cpu")).model
+    loaded = trained.load(run, Machine("cpu"))
+    model = loaded.model
     if type(model) is not Neural:
         raise UserError(
             f"The {run.recipe} recipe adds steps that a pipeline cannot run. "
@@ -41,16 +42,18 @@ def export(stored: StoredModel, folder: Path) -> list[str]:
     try:
         folder.parent.mkdir(parents=True, exist_ok=True)
         with workspace.staged(folder.resolve()) as draft:
-            draft.mkdir()
+            draft.mkdir(workspace.OWNER_ONLY)  # weights can give away what they learnt from
             saving.save(
                 tagger,
                 draft,
                 "TokenClassification",
                 dict(head),
+                loaded.by_word,
                 id2label=dict(enumerate(labels)),
                 label2id={label: number for number, label in enumerate(labels)},
             )
-            adapted.seen(run.checkpoint.revision).with_more(leakage.trained_keys(run)).save(draft)
+            parent = run.checkpoint.location, run.checkpoint.revision
+            training_text.keep(checkpoints.weights_id(draft), parent, leakage.trained_keys(run))
     except OSError as error:
         raise UserError(
             f"Cannot write {folder}: {error.strerror}. Name a folder that you can write to."

@@ -10,11 +10,12 @@ from bioshift import workspace
 from bioshift.errors import UserError
 from bioshift.models.base import Model, Report
 from bioshift.models.constant import Constant
-from bioshift.studies import store
+from bioshift.studies import corrections, store
 from bioshift.studies.catalogue import ARCHITECTURES
 from bioshift.studies.launch import Machine
 from bioshift.studies.study import Run
 from bioshift.tasks import entities, examples
+from bioshift.tasks.parts import OWN_SUBWORDS, PRECISE_DICTIONARY
 
 LIBRARIES = ("bioshift", "torch", "transformers", "tokenizers", "scikit-learn", "numpy")
 
@@ -23,6 +24,11 @@ class Trained(NamedTuple):
     model: Model
     record: dict[str, Any]
     seen: set[str]  # the mentions that it trained on, for entities
+
+    @property
+    def by_word(self) -> bool:
+        """Whether it tokenises new text a word at a time, as all encoders of format 1 did."""
+        return self.record.get("by_word", True)
 
     def save(self, folder: Path) -> None:
         self.model.save(folder)
@@ -34,7 +40,7 @@ def _untrained(run: Run, types: Sequence[str], machine: Machine, report: Report)
     if run.architecture == "dictionary":
         from bioshift.models.dictionary import Dictionary
 
-        return Dictionary(types)
+        return Dictionary(types, PRECISE_DICTIONARY in run.sources[0].corrections)
     if run.architecture not in ARCHITECTURES:
         from bioshift.worker import own_model
 
@@ -63,6 +69,7 @@ def train(run: Run, machine: Machine, report: Report) -> Trained:
     provenance = {name: version(name) for name in LIBRARIES} | {"python": platform.python_version()}
     record: dict[str, Any] = {"epochs": 0, "losses": [], "dev_scores": []}
     record |= {"examples": len(data), "types": types} | model.record()
+    record["by_word"] = any(OWN_SUBWORDS in corrections.lacking(run, p) for p in run.sources)
     record["provenance"] = provenance | record.pop("hardware", {"device": "cpu"})
     seen = entities.surface_forms(data.spans, data.words) if run.task == "entities" else []
     return Trained(model, record, set(seen))

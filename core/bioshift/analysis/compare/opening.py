@@ -75,7 +75,7 @@ def from_results(results: Results, score: str | None = None, baseline: bool = Fa
         measure,
         corpus_domains={name: facts.domain for name, facts in results.about.corpora.items()},
         remarks=tuple(_remarks(results, score)),
-        cautions=tuple(caveats.overlaps(results)),
+        cautions=(*caveats.overlaps(results), *caveats.of_method(results)),
         in_domain_only=results.about.design.kind == "transfer",
     )
     if making := results.about.making:  # its adapted encoders may not be on this machine

@@ -1,6 +1,7 @@
 """Documents that are the same, or nearly so, within a corpus and between corpora."""
 
 from collections.abc import Iterator
+from itertools import compress
 
 import numpy as np
 import pandas as pd
@@ -66,12 +67,10 @@ def _alike(runs: np.ndarray, edges: np.ndarray, documents: np.ndarray) -> Iterat
 
 def shared_with_others(info: CorpusInfo) -> pd.DataFrame:
     """How many of the corpus's documents each other stored corpus has too."""
-    own = list(zip(library.load(info.id).documents, overlap.corpus_keys(info.id), strict=True))
-    rows = []
+    own, rows = library.load(info.id).documents, []
     for other in (record.info for record in store.records()):
         if other.name != info.name:
-            theirs = frozenset().union(*overlap.corpus_keys(other.id))
-            shared = [document for document, keys in own if not keys.isdisjoint(theirs)]
+            shared = list(compress(own, overlap.shared(info.id, other.id)))
             in_test = sum(document.split == "test" for document in shared)
             rows += [(other.name, len(shared), in_test)] if shared else []
     table = pd.DataFrame(rows, columns=["Corpus", "Shared documents", "Of them in this test set"])

@@ -5,11 +5,12 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from bioshift.analysis.corpus import duplicates
+from bioshift.analysis.corpus import duplicates, type_pairs
 from bioshift.analysis.corpus.statistics import entity_table
 from bioshift.corpora import library, store
 from bioshift.corpora.model import SPLITS, Corpus, CorpusInfo
-from bioshift.tasks import entities, relations
+from bioshift.studies import corrections
+from bioshift.tasks import entities, examples, relations
 from bioshift.tasks.words import Words
 
 LONG_SENTENCE = 128  # words
@@ -44,8 +45,8 @@ def _own_checks(corpus_id: str) -> list[Check]:
     words = Words.of([document.text for document in corpus.documents])
     checks = [_splits(corpus)]
     if corpus.info.schema.relation_types:
-        pairs = relations.candidates(corpus, words=words)
-        checks += [_balance(corpus, pairs), _lost(corpus, pairs)]
+        pairs = examples.of_whole("relations", corrections.for_corpus("relations", corpus_id)).table
+        checks += [_balance(corpus, pairs), _lost(corpus, pairs), _telling_types(corpus)]
     checks += [_rare_types(corpus), _untaggable(corpus, words), _long_sentences(corpus, words)]
     return [*checks, _repeats(corpus), _near_duplicates(corpus, words)]
 
@@ -97,6 +98,19 @@ def _lost(corpus: Corpus, pairs: pd.DataFrame) -> Check:
             "sentence, or the schema does not pair their types. Other rules cross sentences."
         )
     return Check("Lost relations", lost > MANY_LOST * total, lost, finding, pd.DataFrame())
+
+
+def _telling_types(corpus: Corpus) -> Check:
+    found = type_pairs.of(corpus.info.id)
+    finding = (
+        f"{found.sentence} The types alone reach {100 * found.f1:.1f} positive-class F1, against "
+        f"{100 * found.co_occurrence_f1:.1f} for calling every pair related."
+    )
+    if found.give_label_away:
+        finding += " They give the label away. If they are roles or ids, merge them in the schema."
+    return Check(
+        "Types and labels", found.give_label_away, found.discarded, finding, pd.DataFrame()
+    )
 
 
 def _rare_types(corpus: Corpus) -> Check:

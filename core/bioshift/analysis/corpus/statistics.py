@@ -8,8 +8,10 @@ from itertools import product
 import pandas as pd
 
 from bioshift.corpora import library
-from bioshift.corpora.model import SPLITS, CorpusInfo, Document, Mention
+from bioshift.corpora.model import SPLITS, CorpusInfo, Document, Mention, Schema
 from bioshift.corpora.words import WORD
+
+Ends = tuple[Mention, Mention]
 
 NOTHING = "–"
 CONTEXT_NOTE = (
@@ -94,30 +96,32 @@ def _relations(corpus_id: str) -> pd.DataFrame:
     rows = [
         (kind, "Test" if document.split == "test" else "Train", _context(document, pair))
         for document in corpus.documents
-        for kind, pair in nearest_mentions(document)
-        if kind in corpus.info.schema.relation_types
+        for kind, pair in nearest_mentions(document, corpus.info.schema)
     ]
     return pd.DataFrame(rows, columns=["type", "split", "context"]).astype({"context": float})
 
 
-def nearest_mentions(document: Document) -> Iterator[tuple[str, tuple[Mention, Mention] | None]]:
-    """Each relation's type and ends; no ends if one of its concepts is never mentioned."""
-    for kind, head, tail in document.relations:
-        yield kind, (document.mentions[head], document.mentions[tail])
+def nearest_mentions(document: Document, schema: Schema) -> Iterator[tuple[str, Ends | None]]:
+    """Each studied relation's type and ends; no ends if one of its concepts is never mentioned."""
     mentions_of = defaultdict(list)
     for mention in document.mentions if document.concept_relations else ():
         for concept in mention.concepts:
             mentions_of[concept].append(mention)
+    mentions = document.mentions
+    ends = [(kind, [(mentions[head], mentions[tail])]) for kind, head, tail in document.relations]
     for kind, first, second in document.concept_relations:
-        pairs = product(mentions_of[first], mentions_of[second])
-        yield kind, min(pairs, key=_gap, default=None)
+        ends.append((kind, list(product(mentions_of[first], mentions_of[second]))))
+    for kind, pairs in ends:
+        studied = [pair for pair in pairs if schema.can_relate(*pair)]
+        if kind in schema.relation_types and (studied or not pairs):
+            yield kind, min(studied, key=_gap, default=None)
 
 
-def _gap(pair: tuple[Mention, Mention]) -> int:
+def _gap(pair: Ends) -> int:
     return max(pair[0].start, pair[1].start) - min(pair[0].end, pair[1].end)
 
 
-def _context(document: Document, pair: tuple[Mention, Mention] | None) -> int | None:
+def _context(document: Document, pair: Ends | None) -> int | None:
     if pair is None:
         return None
     start = min(pair[0].end, pair[1].end)

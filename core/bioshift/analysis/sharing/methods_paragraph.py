@@ -127,15 +127,19 @@ def _model(name: str, facts: ModelFacts) -> str:
     what = ARCHITECTURES.get(facts.architecture, facts.architecture)
     if facts.architecture == "encoder":
         what = f"a pretrained encoder of {facts.layers} layers, {facts.width} wide ({source})"
+        what += "" if facts.has_known_text else ", whose training text is unknown"
     elif facts.checkpoint:
         what += f" on frozen word vectors ({source})"
     if not facts.lr:
         return f"The model {name} is {what}."
     epochs = "the number of epochs that scored best on a development part"
+    if facts.epochs and (facts.most_epochs or 0) > facts.epochs:
+        epochs = f"{facts.epochs} to {facts.most_epochs} epochs (more for a smaller training set)"
+    elif facts.epochs:
+        epochs = counted(facts.epochs, "epoch")
     recipe = f", {RECIPES[facts.recipe]}" if facts.recipe in RECIPES else ""
     return (
-        f"The model {name} is {what}, trained with Adam for "
-        f"{counted(facts.epochs, 'epoch') if facts.epochs else epochs} at a learning rate of "
+        f"The model {name} is {what}, trained with Adam for {epochs} at a learning rate of "
         f"{facts.lr:g} in batches of {facts.batch_size}{recipe}."
     )
 
