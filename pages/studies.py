@@ -42,5 +42,5 @@ if stored:
 elif read_only():
     finding("No study has been run in this workspace.")
 else:
-    finding("No study has been run here yet. A quick look takes at most three minutes.")
+    finding("No study has been run here yet. A quick look takes a few minutes at most.")
     launch_form()

@@ -7,7 +7,7 @@ from bioshift.studies.design import Design
 SAMPLES = ("sample-abstracts", "sample-notes", "sample-posts")
 
 QUICK_MODELS = {"relations": ("linear", "cnn-a", "bert-tiny"), "entities": ("bert-tiny",)}
-QUICK_EPOCHS = 4
+QUICK_EPOCHS = {"relations": 4, "entities": None}  # a tagger needs its usual number of steps
 QUICK_FOLDS = 3
 # Examples for all of one model's runs together, so that more corpora take no longer.
 QUICK_TRAINING = 6_000
@@ -31,7 +31,7 @@ PAPER_MODELS = {
 
 
 def quick(corpora: Sequence[str], task: str = "relations", kind: str = "transfer") -> Design:
-    """Small models on a sample of each corpus: at most three minutes on two cores."""
+    """Small models on a sample of each corpus: a few minutes at most on two cores."""
     count = max(len(corpora), 1)
     runs = count if kind == "transfer" else count * QUICK_FOLDS
     cells = count * count if kind == "transfer" else runs
@@ -41,7 +41,7 @@ def quick(corpora: Sequence[str], task: str = "relations", kind: str = "transfer
         tuple(corpora),
         QUICK_MODELS[task],
         folds=QUICK_FOLDS if kind == "crossval" else Design.folds,
-        epochs=QUICK_EPOCHS,
+        epochs=QUICK_EPOCHS[task],
         max_train=QUICK_TRAINING // runs,
         max_test=QUICK_SCORING // cells,
         vectors="bert-tiny" if task == "relations" else None,  # one small download serves all

@@ -69,8 +69,9 @@ def _start(design: Design, machine: Machine) -> None:
 
 def _quick(task: str, kind: str, entries: dict[str, Entry]) -> Design:
     design = presets.quick(fields.corpora(entries, presets.SAMPLES, task), task, kind)
+    epochs = f" for {design.epochs} epochs" if design.epochs else ""
     st.caption(
-        f"Runs {', '.join(design.models)} and a baseline for {design.epochs} epochs, on at most "
+        f"Runs {', '.join(design.models)} and a baseline{epochs}, on at most "
         f"{design.max_train:,} examples of each corpus. A full study scores higher."
     )
     return design
