@@ -45,7 +45,7 @@ def serve(
     if read_only:
         os.environ["BIOSHIFT_READ_ONLY"] = "1"
     else:
-        with contextlib.suppress(OSError):
+        with contextlib.suppress(OSError, UserError):
             retention.sweep()
     repository = workspace.checkout() or Path(workspace.__file__).parent / "dashboard"
     app = runpy.run_path(str(repository / "app.py"))["app"]

@@ -40,13 +40,12 @@ def _joined(lines: list[str]) -> Iterator[Span]:
     """The first and last line of each stretch of a paragraph that reads as one line."""
     first, ends = 0, _line_ends(lines)
     for last, following in enumerate([*lines[1:], ""]):
-        if following and any(ends[last]):
-            # In prose, a number or a dash begins a line only by chance.
-            may_be_item = not ends[last].is_full or _continues_list(
-                lines[first : last + 1], following
-            )
-            if not (may_be_item and ITEM.match(following.lstrip())):
-                continue
+        # In prose, a number or a dash begins a line only by chance.
+        is_item = ITEM.match(following.lstrip()) and (
+            not ends[last].is_full or _continues_list(lines[first : last + 1], following)
+        )
+        if following and any(ends[last]) and not is_item:
+            continue
         if _is_prose(ends[first:last], lines[last]) or (len(lines) == 2 and ends[0].runs_on):
             yield first, last
         else:

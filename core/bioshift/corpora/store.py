@@ -171,9 +171,12 @@ def _document(row: list[Any], schema: Schema) -> Document:
 
 
 def _read_record(path: Path) -> Record:
-    stored = workspace.read_json(path)
-    schema = Schema.of(**stored["info"]["schema"])
-    return Record(**stored | {"info": CorpusInfo(**stored["info"] | {"schema": schema})})
+    try:
+        stored = workspace.read_json(path)
+        schema = Schema.of(**stored["info"]["schema"])
+        return Record(**stored | {"info": CorpusInfo(**stored["info"] | {"schema": schema})})
+    except (ValueError, KeyError, TypeError) as error:
+        raise UserError(f"{path} is damaged. Delete it, and import its corpus again.") from error
 
 
 def _name_path(name: str) -> Path:

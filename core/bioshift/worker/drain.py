@@ -55,7 +55,7 @@ def _tidy(jobs: dict[str, Job], pending: list[Job]) -> None:
         with suppress(TimeoutError), status.job_lock(job_id).acquire(timeout=0):
             status.clear_scratch(job_id)
     if pending:
-        with suppress(OSError):
+        with suppress(OSError, UserError):
             workspace.discard_abandoned_drafts()
             retention.sweep()
 
