@@ -32,7 +32,8 @@ def unwrapped(text: str, start: int, end: int) -> Iterator[Span]:
     for is_filled, found in groupby(lines, lambda line: bool(text[line[0] : line[1]].strip())):
         if is_filled:
             spans = list(found)
-            for first, last in _joined([text[low:high].rstrip() for low, high in spans]):
+            paragraph = [text[low:high].rstrip() for low, high in spans]
+            for first, last in _joined(paragraph) if spans[1:] else [(0, 0)]:
                 yield spans[first][0], spans[last][1]
 
 

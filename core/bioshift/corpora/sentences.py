@@ -9,13 +9,14 @@ import sentencex
 
 from bioshift.corpora import lines
 from bioshift.corpora.model import Span
-from bioshift.corpora.words import UNSEEN
+from bioshift.corpora.words import INVISIBLE, UNSEEN
 
 LINE = re.compile(r"[^\r\n]+")
 # The splitter slows on very long lines, so they are cut first, at a full stop if there is one.
 PIECE = re.compile(r".{1,20000}\Z|.{10000,20000}\. |.{1,20000}", re.DOTALL)
 # What the splitter must not see, since it depends on how the text was laid out.
 LAYOUT = re.compile(rf"{UNSEEN.pattern}|[ \t]*+[\r\n]\s*|[ \t]{{2,}}")
+MAY_BE_LAYOUT = re.compile(rf"[{INVISIBLE}\t\r\n]")  # far quicker to look for
 LIST_ITEM = re.compile(r"\W*\w{1,4}[.)]\s|[^\w\s]\s")
 
 
@@ -46,7 +47,8 @@ def _cuts(line: str) -> list[int]:
         return kept
 
     cuts = {0}
-    for piece in PIECE.finditer(LAYOUT.sub(plain, line)):
+    has_layout = "  " in line or MAY_BE_LAYOUT.search(line)
+    for piece in PIECE.finditer(LAYOUT.sub(plain, line) if has_layout else line):
         cuts.update(piece.start() + end for end in _ends(piece[0]))
     inner = (cut + removed[bisect_right(places, cut) - 1] for cut in sorted(cuts)[1:-1])
     return [0, *inner, len(line)]

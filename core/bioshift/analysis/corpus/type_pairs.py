@@ -61,7 +61,7 @@ def of(corpus_id: str) -> TypePairs:
 def under(schema: Schema, documents: list[Document]) -> TypePairs:
     pairs, related = Counter[TypePair](), Counter[TypePair]()
     for document in documents if schema.relation_types else ():
-        _count(relations.merged(document, schema), schema, pairs, related)
+        _count(document, schema, pairs, related)
     best = called = hits = 0.0
     for pair in sorted(related, key=lambda pair: -related[pair] / pairs[pair]):
         called, hits = called + pairs[pair], hits + related[pair]
@@ -74,17 +74,14 @@ def under(schema: Schema, documents: list[Document]) -> TypePairs:
 def _count(
     document: Document, schema: Schema, pairs: Counter[TypePair], related: Counter[TypePair]
 ) -> None:
-    types = {
-        index: kind
-        for index in set(relations.originals(document, schema))
-        if (kind := schema.studied_type(document.mentions[index]))
-    }
-    annotated = relations.annotated(document, schema)
+    first = relations.originals(document, schema)
+    types = {i: kind for i in set(first) if (kind := schema.studied_type(document.mentions[i]))}
+    annotated = relations.annotated(relations.merged(document, schema), schema)
     starts, by_sentence = [start for start, _ in document.sentences], defaultdict(list)
     for index in types:
         by_sentence[bisect_right(starts, document.mentions[index].start)].append(index)
     for together in by_sentence.values() if document.candidates is None else document.candidates:
-        for a, b in combinations({*together} & types.keys(), 2):
+        for a, b in combinations({first[i] for i in together} & types.keys(), 2):
             pair = min(types[a], types[b]), max(types[a], types[b])
             pairs[pair] += 1
             if annotated and not annotated.isdisjoint(relations.claimed(document, a, b)):
