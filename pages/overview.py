@@ -2,9 +2,9 @@
 
 import streamlit as st
 
-from bioshift.analysis import overview
+from bioshift.analysis import caveats, overview
 from bioshift.ui import overview as show
-from bioshift.ui.results import show_notes, show_warnings
+from bioshift.ui.results import show_notes, warn
 from bioshift.ui.study_picker import pick_study
 from bioshift.ui.text import finding, plain
 
@@ -12,12 +12,13 @@ results = pick_study("Overview")
 show.introduction(results)
 answers = overview.answers(results)
 finding(*(answers[0].finding if answers else ["No cell of this study has a score yet."]))
+warn(caveats.undermining(results))
 show.next_steps(results)
 if answers:
     show.main_figure(results)
     show.link_to_evidence(results, answers[0])
     show.cards(results, answers[1:])
     show.fold_details(results)
-show_warnings(results)
+warn(caveats.of_scores(results))
 st.caption(plain(overview.scope(results)))
 show_notes(results)

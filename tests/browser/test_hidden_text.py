@@ -26,6 +26,7 @@ def workspace(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("BIOSHIFT_HOME", str(folder))
         notes = [note("n1", "A case .", f"{WORD} took zinc .", ("zinc", "Drug"))]
+        notes.append(note("n2", "A case .", f"{WORD} took zinc .", ("zinc", "Drug")))  # a repeat
         importing.add(as_files(brat(notes)), "notes")
     return folder
 
@@ -181,3 +182,12 @@ def test_it_outlasts_the_server_and_writes_nothing_to_the_workspace(workspace, v
             shows(other.click(SWITCH))
             shows(tab)
     assert written() == before
+
+
+def test_the_health_check_names_no_document_while_it_is_on(server, visit):
+    view = {"tab": "Health", "corpus": "notes"}
+    details = [
+        visit(server, "corpora", **view, **hidden).main.get_by_text("Details").count()
+        for hidden in ({}, {"hide_text": True})
+    ]
+    assert details[0] == details[1] + 1

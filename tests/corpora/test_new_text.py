@@ -127,3 +127,9 @@ def test_invisible_characters_change_no_word_or_sentence(insertions):
         assert (text[start - 1], text[end - 2]) == (word[0], word[-1])
     visible = ["".join(filter(str.isprintable, one)).strip() for one in sentences(text)]
     assert visible == sentences(PROSE)
+
+
+def test_a_table_without_text_stops_no_other_file(tmp_path):
+    found = read(tmp_path, **{"a.txt": "One.", "list.csv": "name,age\nZyx,40\n"})
+    assert [document.text for document in found.documents] == ["One."]
+    assert found.log.problems[0].startswith("list.csv: not read.")

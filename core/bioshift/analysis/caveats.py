@@ -12,16 +12,20 @@ LARGE_SHARE = 0.05  # of a corpus's documents; an overlap or a loss this large i
 
 def warnings(results: Results, model: str | None = None) -> list[str]:
     """What changed the scores or undermines them: of one model, or of them all."""
-    scores = [*overlaps(results), *_dropped(results, large=True), *_one_class(results, model)]
-    return [*_undermining(results), *scores]
+    return [*undermining(results), *of_scores(results, model)]
+
+
+def of_scores(results: Results, model: str | None = None) -> list[str]:
+    return [*overlaps(results), *_dropped(results, large=True), *_one_class(results, model)]
 
 
 def of_method(results: Results) -> list[str]:
     """What whoever ran the study must be told, even if they never open its pages."""
-    return [*_undermining(results), *_of_models(results)]
+    return [*undermining(results), *_of_models(results)]
 
 
-def _undermining(results: Results) -> list[str]:
+def undermining(results: Results) -> list[str]:
+    """Why the study's conclusions may be wrong as a whole."""
     if not (making := results.about.making):
         return []
     found = []

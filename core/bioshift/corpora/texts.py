@@ -39,7 +39,7 @@ def read_texts(paths: Iterable[Path], options: Options | None = None) -> Reading
         if file not in taken:
             drafts += _plain(file, options.format, log)
     if not any(draft.text.strip() for draft in drafts):
-        cause = log.problems[0] if log.problems else "they are empty"
+        cause = "; ".join(log.problems[:3]) if log.problems else "they are empty"
         raise UserError(f"Read no text from these files: {cause}.")
     _name(drafts)
     _list_unread_text(drafts, log)
@@ -101,19 +101,26 @@ def _annotated(
     claimed: dict[str, list[File]], columns: dict[str, str], log: Log
 ) -> Iterator[Draft]:
     for name, files in claimed.items():
-        read = _tables(files, columns, log) if name == "table" else FORMATS[name].read(files, log)
-        drafts = list(read)
+        is_table = name == "table"
+        drafts = _tables(files, columns, log) if is_table else [*FORMATS[name].read(files, log)]
         merged = as_proteins({mark.type for draft in drafts for mark in draft.marks}, [name])
         for draft in drafts if merged else ():
             draft.marks = [m._replace(type=merged.get(m.type, m.type)) for m in draft.marks]
         yield from drafts
 
 
-def _tables(files: list[File], columns: dict[str, str], log: Log) -> Iterator[Draft]:
-    try:
-        yield from table.read(files, log, columns)
-    except UserError:  # a table of texts alone is one whose lists of spans are all empty
-        yield from table.read(files, log, columns | {"spans": CONSTANT})
+def _tables(files: list[File], columns: dict[str, str], log: Log) -> list[Draft]:
+    """A table of texts alone is read as one whose lists of spans are all empty."""
+    for chosen in (columns, columns | {"spans": CONSTANT}):
+        try:
+            drafts = list(table.read(files, attempt := Log(), chosen))
+        except UserError as error:
+            refusal = str(error).removesuffix(".")
+        else:
+            log.problems += attempt.listed_problems()
+            return drafts
+    log.problem(", ".join(str(file.path) for file in files), f"not read. {refusal}")
+    return []
 
 
 def _plain(file: File, format_name: str, log: Log) -> list[Draft]:

@@ -239,7 +239,7 @@ def coverage(corpus: Corpus, pairs: pd.DataFrame) -> Coverage:
     documents = [merged(document, schema) for document in corpus.documents]
     missing = [annotated(document, schema) for document in documents]
     total = sum(map(len, missing))
+    first = [originals(document, schema) for document in documents]
     for index, *ends in pairs.loc[pairs.gold == 1, ["document", "head", "tail"]].to_numpy():
-        first = originals(documents[index], schema)
-        missing[index] -= claimed(documents[index], *(first[end] for end in ends))
+        missing[index] -= claimed(documents[index], *(first[index][end] for end in ends))
     return Coverage(total, sum(map(len, missing)))

@@ -66,8 +66,12 @@ def show_printed(results: Results) -> None:
 
 
 def show_warnings(results: Results, model: str | None = None) -> None:
-    if found := caveats.warnings(results, model):
-        st.warning("  \n".join(map(plain, found)), icon=":material/warning:")
+    warn(caveats.warnings(results, model))
+
+
+def warn(warnings: list[str]) -> None:
+    if warnings:
+        st.warning("  \n".join(map(plain, warnings)), icon=":material/warning:")
 
 
 def show_notes(results: Results) -> None:
