@@ -12,7 +12,7 @@ from typing import BinaryIO, NamedTuple
 from platformdirs import user_state_path
 
 from bioshift import workspace
-from bioshift.errors import UserError
+from bioshift.errors import UserError, is_full_disk
 
 PRIVATE = 0o600
 HEAD = 1024  # bytes
@@ -59,6 +59,8 @@ def writing(path: Path, kind: Kind, overwrite: bool = False) -> Iterator[BinaryI
                 yield file
             draft.chmod(_mode(draft, target) & (PRIVATE if kind.is_private else 0o777))
     except OSError as error:
+        if is_full_disk(error):
+            raise UserError(f"Cannot write {path}: the disk is full. Free some space.") from error
         raise UserError(
             f"Cannot write {path}: {error.strerror}. Name a file in a folder you can write to."
         ) from error

@@ -102,6 +102,15 @@ def test_a_table_that_lists_unrelated_pairs_gives_those_pairs_alone(suffix, tmp_
     assert Counter(pairs_of("own").gold) == {0: 10, 1: 10}
     exporting.export(library.load_named("own"), tmp_path / f"out.{suffix}")
     assert importing.add(files.gather([tmp_path / f"out.{suffix}"]), "again").info.id == info.id
+    assert "pairs were those that the corpus lists." in bioshift.transfer("own", "linear").methods
+
+
+@pytest.mark.parametrize("label", ["-1", "not related", "No-rel", "DDI-false", "neg", "Other"])
+def test_a_label_that_may_mean_no_relation_is_never_silently_one(label):
+    table = f"text,head,tail,relation\nZinc gave rash,Zinc,rash,1\nIron or gout,Iron,gout,{label}\n"
+    record = importing.add(as_files({"c.csv": table}), "own")
+    assert record.info.relations == (2 if label == "Other" else 1)
+    assert repr(label) in " ".join([*record.problems, *record.repairs])
 
 
 def test_duplicate_mentions_give_the_same_pairs_and_scores(shared):

@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from bioshift.corpora import library
 from bioshift.corpora.sentences import split_sentences
 from bioshift.corpora.texts import read_texts
+from bioshift.errors import UserError
 from bioshift.tasks.words import Words
 
 PROSE = (
@@ -133,3 +134,30 @@ def test_a_table_without_text_stops_no_other_file(tmp_path):
     found = read(tmp_path, **{"a.txt": "One.", "list.csv": "name,age\nZyx,40\n"})
     assert [document.text for document in found.documents] == ["One."]
     assert found.log.problems[0].startswith("list.csv: not read.")
+
+
+@given(st.integers(30, 140))
+def test_wrapping_capitals_changes_no_sentence(width):
+    text = (
+        "AT DISCHARGE SHE TOOK ASPIRIN 81 MG DAILY PLUS LISINOPRIL 10 MG DAILY PLUS METFORMIN 500 "
+        "MG TWICE DAILY PLUS WARFARIN 5 MG NIGHTLY WHICH CAUSED NAUSEA. SHE WENT HOME."
+    )
+    heading = "HISTORY OF PRESENT ILLNESS:"
+    assert sentences(f"{heading}\n{textwrap.fill(text, width)}") == [heading, *sentences(text)]
+
+
+def test_every_row_of_a_table_is_read_under_its_own_number(tmp_path):
+    rows = "patient,text\n7,No nausea.\n8,No nausea.\n9,\n10,Lithium caused tremor.\n"
+    found = read(tmp_path, **{"a.csv": rows})
+    assert [(document.id, document.text) for document in found.documents] == [
+        ("a-1", "No nausea."),
+        ("a-2", "No nausea."),
+        ("a-4", "Lithium caused tremor."),
+    ]
+    (joined,) = read(tmp_path, **{"b.csv": "id,text\n1,No pain\n1,no rash\n1,No pain\n"}).documents
+    assert (joined.text, len(joined.sentences)) == ("No pain\nno rash\nNo pain", 3)
+
+
+def test_prose_in_a_csv_file_is_not_cut_at_its_commas(tmp_path):
+    with pytest.raises(UserError, match="--format lines"):
+        read(tmp_path, **{"a.csv": "Lithium caused tremor.\nCocaine caused seizures, nausea.\n"})

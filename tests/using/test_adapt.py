@@ -157,3 +157,15 @@ def test_a_moved_workspace_still_finds_its_encoder(documents, home, monkeypatch,
     checkpoint = checkpoints.resolve("mine")
     monkeypatch.setenv("BIOSHIFT_HOME", str(home.rename(tmp_path / "moved")))
     assert checkpoints.fetch(checkpoint) == adapted.find("mine")
+
+
+def test_an_encoder_of_format_1_loses_its_record_to_the_workspace_and_nothing_else(documents, home):
+    folder = Path(adapt("./parent", Text(documents[:1]), "old", Settings(1))["folder"])
+    shutil.rmtree(home / "seen-text")
+    record = {"documents": sorted(overlap.keys(documents[0])), "passages": []}
+    (folder / "seen-text.json").write_text(json.dumps(record))
+    before = checkpoints.resolve("old")
+    bioshift("corpus list")
+    assert not (folder / "seen-text.json").exists()
+    assert (checkpoints.resolve("old"), checkpoints.fetch(before)) == (before, folder)
+    assert unscored("old") == {0}

@@ -7,6 +7,7 @@ from typing import Any
 from bioshift.analysis.compare.wording import counted, listed
 from bioshift.analysis.corpus import type_pairs
 from bioshift.analysis.results import About, CorpusUse, Making, ModelFacts
+from bioshift.corpora import library
 from bioshift.studies import adapted, corrections, store, training_text
 from bioshift.studies.own_models import GIVEN, OWN
 from bioshift.studies.plan import can_freeze, split_recipe
@@ -44,6 +45,9 @@ def of_study(study: Study, names: dict[str, str] | None = None) -> Making:
         models[names[model]] = facts
     rules = {part.corpus: part.rule for run in study.runs.values() for part in run.sources}
     rules |= {cell.part.corpus: cell.part.rule for cell in study.cells}
+    for corpus_id in rules if study.design.task == "relations" else ():
+        if any(document.candidates for document in library.load(corpus_id).documents):
+            rules[corpus_id] = f"listed {rules[corpus_id]}"
     corpora = {
         name: CorpusUse(
             *(info.title, info.credit, info.licence, info.documents, rules[info.id]),

@@ -46,6 +46,8 @@ def work(make: Study | Callable[[], Study], machine: Machine, as_json: bool) -> 
         print_json({"study": study.id, **tally, "cells": cells})
     else:
         print_scores(study, scores)
+        for reason, count in scores.reason[scores.f1.isna()].value_counts().items():
+            typer.echo(f"No score in {count} of {len(scores)} cells: {reason}.")
         states = ["trained", "cached", *(["remade"] if counts["remade"] else [])]
         typer.echo(f"Study {study.id}: {', '.join(f'{counts[s]} {s}' for s in states)}.")
         typer.echo("Run `bioshift` to explore it.")

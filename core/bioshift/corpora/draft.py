@@ -11,17 +11,8 @@ from bioshift.corpora.model import ConceptRelation, Span
 
 MAX_LISTED_PROBLEMS = 10_000
 NO_CONCEPT = ("", "-", "-1", "None")
-NO_RELATION = (
-    "0",
-    "0.0",
-    "false",
-    "no",
-    "n",
-    "none",
-    "no_relation",
-    "no relation",
-    "unrelated",
-    "negative",
+NO_RELATION = re.compile(
+    r"(?i)(0|-1)([.,]0)?|(\w+-)?false|no?|none|neg(ative)?|(no[nt]?|un)[ _-]?(rel|relation|related)"
 )
 UNTYPED, UNTYPED_RELATION = "Entity", "related"
 

@@ -13,7 +13,8 @@ from bioshift.corpora.model import Span
 LINE = re.compile(r"([^\r\n]*)(?:\r\n?|\n|\Z)")
 NARROWEST = 30  # characters; narrower lines of like length are a list
 SLACK = 0.8  # of the width, since letters in a PDF differ in size
-ITEM = re.compile(r"[-*•–·▪#]+\s|\(?(\d{1,2}|[a-z])[.)]\s|[A-Z][\w/ ]{0,30}:(\s|$)")
+HEADING = re.compile(r"[A-Z][\w/ ]{0,30}:")
+ITEM = re.compile(rf"[-*•–·▪#]+\s|\(?(\d{{1,2}}|[a-z])[.)]\s|{HEADING.pattern}(\s|$)")
 UNFINISHED = re.compile(
     r"(?i)(,|\w-|\b(an?|the|of|in|on|at|to|by|for|from|with|and|or|than|that|is|was|are|were"
     r"|after|before|between|during))$"
@@ -45,7 +46,9 @@ def _joined(lines: list[str]) -> Iterator[Span]:
         is_item = ITEM.match(following.lstrip()) and (
             not ends[last].is_full or _continues_list(lines[first : last + 1], following)
         )
-        if following and any(ends[last]) and not is_item:
+        is_heading = first == last and HEADING.fullmatch(lines[last].lstrip())
+        is_heading = is_heading and not following.lstrip()[:1].islower()  # else a title goes on
+        if following and any(ends[last]) and not (is_item or is_heading):
             continue
         if _is_prose(ends[first:last], lines[last]) or (len(lines) == 2 and ends[0].runs_on):
             yield first, last
@@ -89,5 +92,5 @@ def _is_prose(ends: list[LineEnd], last_line: str) -> bool:
     """A list's lines can be of like length, or in lower case, but are seldom both."""
     full, running = (sum(end[field] for end in ends) for field in (0, 1))
     if FINISHED.search(last_line[-5:]):
-        return len(ends) == 1 or running > 0
+        return len(ends) == 1 or running > 0 or last_line.isupper()  # capitals give no other sign
     return full >= SLACK * len(ends) and running >= len(ends) / 3

@@ -8,7 +8,7 @@ from pathlib import Path, PurePosixPath
 from bioshift.corpora.draft import Draft, Log
 from bioshift.corpora.files import File, gather
 from bioshift.corpora.formats import FORMATS, table
-from bioshift.corpora.formats.columns import CONSTANT
+from bioshift.corpora.formats.columns import CONSTANT, sheets_of
 from bioshift.corpora.reading import PAPERWORK, Options, Reading, read_drafts, recognise
 from bioshift.corpora.schemas import as_proteins
 from bioshift.errors import UserError
@@ -113,6 +113,7 @@ def _tables(files: list[File], columns: dict[str, str], log: Log) -> list[Draft]
     """A table of texts alone is read as one whose lists of spans are all empty."""
     for chosen in (columns, columns | {"spans": CONSTANT}):
         try:
+            _refuse_prose(files, chosen)
             drafts = list(table.read(files, attempt := Log(), chosen))
         except UserError as error:
             refusal = str(error).removesuffix(".")
@@ -121,6 +122,19 @@ def _tables(files: list[File], columns: dict[str, str], log: Log) -> list[Draft]
             return drafts
     log.problem(", ".join(str(file.path) for file in files), f"not read. {refusal}")
     return []
+
+
+def _refuse_prose(files: list[File], columns: dict[str, str]) -> None:
+    """Lines of prose split at their commas look like a title above a table with no header."""
+    for file in (file for file in files if not file.is_workbook):
+        first = next((number for number, line in file.lines() if line.strip()), 0)
+        for sheet in sheets_of(file, columns):
+            is_bare = all(name.startswith("column ") for name in sheet.header)
+            if is_bare and sheet.rows and sheet.rows[0][0] > first:
+                raise UserError(
+                    f"{file.path} has no header, and its lines differ in their number of cells. "
+                    "Add a header, or read a document a line with --format lines."
+                )
 
 
 def _plain(file: File, format_name: str, log: Log) -> list[Draft]:

@@ -81,9 +81,22 @@ def _size(config_file: Path) -> tuple[int, int]:
 
 
 def content_hash(path: Path) -> str:
-    files = sorted(file for file in path.iterdir() if file.is_file()) if path.is_dir() else [path]
-    named = path.is_dir()
-    return workspace.digest([(file.name if named else "", _file_hash(file)) for file in files])
+    if not path.is_dir():
+        return workspace.digest([("", _file_hash(path))])
+    files = {file.name: _file_hash(file) for file in path.iterdir() if file.is_file()}
+    # A folder of format 1 is still the same model once its record of text has been taken out.
+    for copy in training_text.copies():
+        with_record = {training_text.IN_FOLDER: _file_hash(copy)} | files
+        if workspace.digest(sorted(with_record.items())) == copy.name:
+            return copy.name
+    return workspace.digest(sorted(files.items()))
+
+
+def take_out_records() -> None:
+    """Format 1 kept the hashes of an adapted encoder's text in its folder, which people share."""
+    for record in workspace.home().glob(f"adapted/*/{training_text.IN_FOLDER}"):
+        resolve(str(record.parent))  # which keeps a copy
+        record.unlink()
 
 
 def weights_id(path: Path) -> str:

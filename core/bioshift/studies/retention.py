@@ -6,7 +6,7 @@ from typing import NamedTuple
 from bioshift import workspace
 from bioshift.corpora import store as corpora
 from bioshift.errors import UserError
-from bioshift.studies import status
+from bioshift.studies import checkpoints, status
 from bioshift.studies import study as studies
 
 
@@ -37,6 +37,7 @@ def kept() -> list[Kept]:
 
 def sweep() -> list[Kept]:
     """Delete text that nothing uses, with what killed imports left. Returns what must stay."""
+    checkpoints.take_out_records()
     if not corpora.leftovers():
         return []
     with status.studies_lock(), corpora.lock():
@@ -48,6 +49,7 @@ def sweep() -> list[Kept]:
 def remove(name: str) -> str:
     """Free a corpus's name. Returns what became of its text, in a sentence."""
     if not (record := corpora.find(name)):
+        sweep()  # its import may have been killed
         raise UserError(f"No corpus named {name!r} is imported. See `bioshift corpus list`.")
     corpora.remove(name)
     reasons = [each.sentence for each in sweep() if each.is_of(name)]

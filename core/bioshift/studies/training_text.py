@@ -60,7 +60,13 @@ def recognise(folder: Path, revision: str, weights_id: Callable[[], str]) -> Non
     if not file.exists() and any(_file("").glob("weights-*")):
         file = _file(f"weights-{weights_id()}")
     if file.exists():
-        _write(_file(revision), _read(file, revision))
+        _read(file, revision)  # a damaged one is refused
+        workspace.write_file(_file(revision), file.read_bytes())
+
+
+def copies() -> list[Path]:
+    """Each is named by its checkpoint's revision."""
+    return list((workspace.home() / "seen-text").glob("[0-9a-f]*"))
 
 
 def _file(name: str) -> Path:

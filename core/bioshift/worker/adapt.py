@@ -74,6 +74,7 @@ def adapt(
 ) -> dict[str, Any]:
     """Returns the encoder's record, with its `folder` and whether it was `cached`."""
     adapted.check_name(name)
+    checkpoints.take_out_records()
     checkpoint = _encoder(parent)
     settings = _completed(settings or Settings(), checkpoint)
     # Sorted, so that neither the order of the files nor a repeat makes another encoder.

@@ -12,6 +12,8 @@ RULES = {
     "gu": "chosen by Gu et al.'s rule (the nearest mentions of two entities)",
     "xu": "chosen by Xu et al.'s rule (under 1,000 characters and at most 3 mentions apart)",
 }
+RULES |= {f"listed {name}": f"those that the corpus lists, {rule}" for name, rule in RULES.items()}
+RULES["listed sentence"] = "those that the corpus lists"
 ARCHITECTURES = {
     "types-distance": "a logistic regression on the mentions' types and distance alone",
     "linear": "a logistic regression on the mentions' types, distance and nearby words",

@@ -75,7 +75,7 @@ def _annotate(draft: Draft, cells: list[str], base: int, where: str, log: Log) -
         span = (int(first), int(second))
         draft.marks.append(Mark("", kind, (span,), third or None, concept_ids(ids), where, base))
     elif first and second and third and not first.lstrip("-").isdecimal():
-        if first.lower() not in NO_RELATION:
+        if not NO_RELATION.fullmatch(first):
             draft.concept_relations.append(ConceptRelation(first, second, third))
     else:
         log.problem(where, "skipped a line that is neither a mention nor a relation")

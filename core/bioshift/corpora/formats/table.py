@@ -4,6 +4,7 @@ import ast
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from itertools import accumulate, count
 
 from bioshift.corpora.draft import (
     NO_RELATION,
@@ -17,7 +18,14 @@ from bioshift.corpora.draft import (
     place,
 )
 from bioshift.corpora.files import File
-from bioshift.corpora.formats.columns import Mapping, chosen_for, map_columns, resolve, sheets_of
+from bioshift.corpora.formats.columns import (
+    CONSTANT,
+    Mapping,
+    chosen_for,
+    map_columns,
+    resolve,
+    sheets_of,
+)
 from bioshift.corpora.formats.jsonl import marks_of
 from bioshift.corpora.formats.markup import MISSHAPEN
 from bioshift.corpora.model import Span
@@ -27,6 +35,7 @@ from bioshift.corpora.tables import Sheet, parse_integer
 from bioshift.errors import UserError
 
 BLANK = ("", "-", "–", "na", "n/a", "nan", "null", "none")
+DOUBTFUL = ("o", "other", "unknown")  # a relation in some corpora, and none in others
 RELATED = ("1", "1.0", "true", "yes", "y")
 # The roles of one mention: its start, end, text and type.
 SINGLE = ("start", "end", "mention", "label")
@@ -39,6 +48,7 @@ class Growing:
     """A document that later rows may add to. Each text given under its id is a passage."""
 
     draft: Draft
+    passages: list[str] = field(default_factory=list)
     bases: dict[str, int] = field(default_factory=dict)
     length: int = 0
     latest: str = ""
@@ -59,17 +69,22 @@ def read(files: list[File], log: Log, chosen: Mapping | None = None) -> Iterator
     drafts: list[Draft] = []
     tables = _tables(files, chosen or {}, log)
     everywhere: dict[tuple[str, str], Growing] = {}
+    numbers = {file: count(1) for file in files}
     for file, sheet, mapping in sorted(tables, key=lambda table: "text" not in table[2]):
         split = split_named(sheet.name) if len(tables) > 1 else ""
         part = split or split_named(file.path.name)
         own: dict[tuple[str, str], Growing] = {}
         current = None
+        # A row for each mention repeats its text. Where there are none, every row counts.
+        has_mentions = _locates({role: name for role, name in mapping.items() if name != CONSTANT})
         for line, cells in sheet.rows:
             where = place(file.path / sheet.name, line)
             row = dict(zip(sheet.header, cells, strict=True))
             values = {role: row.get(name, name[1:]) for role, name in mapping.items()}
             name = re.sub(r"^(\d+)[.,]0$", r"\1", values.get("id", "").strip())
             text = values.get("text", "")
+            if not has_mentions and "id" not in mapping:
+                name = f"{file.path.stem}-{next(numbers[file])}"
             if text.strip():
                 identity = (name or text, split_named(values.get("split", "")))
                 if identity not in own:
@@ -79,7 +94,7 @@ def read(files: list[File], log: Log, chosen: Mapping | None = None) -> Iterator
                         draft
                     )
                 current = own[identity]
-                _add_passage(current, text)
+                _add_passage(current, text, may_repeat=not has_mentions)
             elif name:
                 current = everywhere.get((name, part)) or everywhere.get((name, "any"))
             # A row with neither continues the one above, as merged cells do.
@@ -89,14 +104,20 @@ def read(files: list[File], log: Log, chosen: Mapping | None = None) -> Iterator
                 cause = f"no text has the id {name[:40]!r}" if name else "it has no text"
                 log.problem(where, f"skipped a row, since {cause}")
         for growing in own.values():
-            growing.draft.text = "\n".join(growing.bases)
-            growing.draft.breaks = list(growing.bases.values())
+            growing.draft.text = "\n".join(growing.passages)
+            growing.draft.breaks = [*accumulate(len(text) + 1 for text in growing.passages[:-1])]
             drafts.append(growing.draft)
     # A table that lists unrelated pairs too has listed its candidates.
     if any(len(draft.candidates or ()) > len(draft.links) for draft in drafts):
         drafts = [replace(draft, candidates=draft.candidates or []) for draft in drafts]
     else:
         drafts = [replace(draft, candidates=None) for draft in drafts]
+    kinds = {link.type for draft in drafts for link in draft.links}
+    for kind in sorted(kind for kind in kinds if kind.lower() in DOUBTFUL):
+        log.problem(
+            f"The label {kind!r}",
+            "read as a relation. If it means that there is none, write 0 in its place",
+        )
     yield from drafts
 
 
@@ -135,8 +156,9 @@ def _locates(mapping: Mapping) -> bool:
     )
 
 
-def _add_passage(growing: Growing, text: str) -> None:
-    if text not in growing.bases:
+def _add_passage(growing: Growing, text: str, may_repeat: bool) -> None:
+    if may_repeat or text not in growing.bases:
+        growing.passages.append(text)
         growing.bases[text] = growing.length
         growing.length += len(text) + 1
     growing.latest = text
@@ -154,7 +176,8 @@ def _annotate(growing: Growing, values: Values, where: str, log: Log) -> None:
     _mentions(growing, values, SINGLE, where, log)
     heads, tails = (_mentions(growing, values, roles, where, log) for roles in ENDS)
     kind = values.get("relation", values.get("label", "1")).strip()
-    is_related, draft = kind.lower() not in (*BLANK, *NO_RELATION), growing.draft
+    is_related = kind.lower() not in BLANK and not NO_RELATION.fullmatch(kind)
+    draft = growing.draft
     if len(heads) == len(tails) == 1:
         link = Link(
             UNTYPED_RELATION if kind.lower() in RELATED else kind, heads[0], tails[0], where
@@ -162,6 +185,8 @@ def _annotate(growing: Growing, values: Values, where: str, log: Log) -> None:
         draft.candidates = draft.candidates or []
         draft.candidates.append(link)
         draft.links += [link] if is_related else []
+        if not is_related:
+            log.repairs[f"pairs read as unrelated, since their label is {kind!r}"] += 1
     elif (heads and tails) or (is_related and (heads or tails)):
         log.problem(where, "left out a pair, since an end is not in its text exactly once")
 
