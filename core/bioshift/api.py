@@ -1,6 +1,7 @@
 """The Python API: corpora and studies in, DataFrames and Plotly figures out."""
 
 import sys
+import traceback
 import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, fields
@@ -282,8 +283,12 @@ def _check(what: str, name: str, known: list[str]) -> None:
 
 
 def _warn(notes: Sequence[str]) -> None:
+    """At the caller's own line, however many frames of ours lie between."""
+    frames = enumerate(traceback.walk_stack(sys._getframe()), start=1)
+    ours = (__name__, "contextlib")
+    level = next((n for n, (frame, _) in frames if frame.f_globals.get("__name__") not in ours), 1)
     for note in notes:
-        warnings.warn(note, stacklevel=3)
+        warnings.warn(note, stacklevel=level)
 
 
 def _several(given: File | Sequence[File]) -> list[str]:

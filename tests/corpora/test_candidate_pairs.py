@@ -100,6 +100,9 @@ def test_a_table_that_lists_unrelated_pairs_gives_those_pairs_alone(suffix, tmp_
     table = "id,text,head,head_label,tail,tail_label,relation\n" + "".join(rows)
     info = importing.add(as_files({"c.csv": table}), "own", reading.Options()).info
     assert Counter(pairs_of("own").gold) == {0: 10, 1: 10}
+    assert (type_pairs.of(info.id).unlisted, "Types and labels" in warnings("own")) == (20, True)
+    importing.add(as_files({"c.csv": table.replace(",0\n", ",\n")}), "blanks")
+    assert Counter(pairs_of("blanks").gold) == {0: 30, 1: 10}
     exporting.export(library.load_named("own"), tmp_path / f"out.{suffix}")
     assert importing.add(files.gather([tmp_path / f"out.{suffix}"]), "again").info.id == info.id
     assert "pairs were those that the corpus lists." in bioshift.transfer("own", "linear").methods
@@ -138,3 +141,16 @@ def test_duplicates_give_new_ids_to_relation_runs_alone(real_corpora):
         for index, head, tail in table[["document", "head", "tail"]].to_numpy()
     ]
     assert len(set(ends)) == len(ends)
+
+
+def test_a_model_of_proteins_pairs_any_ids_and_another_model_its_own_types(real_corpora, tmp_path):
+    assert command(f"corpus add {real_corpora / 'lll.tar.gz'} --name own")["repairs"]
+    proteins = bioshift.transfer("own", "linear")
+    assert len(proteins.predict(files=real_corpora / "hprd50.tar.gz")) == 433
+    (tmp_path / "typed.xml").write_text(
+        '<corpus><document id="d"><sentence text="Zinc gave rash">'
+        '<entity id="a" charOffset="0-4" type="Chemical"/>'
+        '<entity id="b" charOffset="10-14" type="Disease"/></sentence></document></corpus>'
+    )
+    pairs = bioshift.transfer("sample-abstracts", "linear").predict(files=tmp_path / "typed.xml")
+    assert pairs[["head_type", "tail_type"]].to_numpy().tolist() == [["Chemical", "Disease"]]

@@ -50,6 +50,8 @@ def test_nor_in_real_abstracts(width, real_corpora):
         ["Lithium and the thyroid", "We report a patient whose thyroid gland\nfailed in 2019."],
         ["Medications:", "warfarin 5 mg daily", "heparin 5000 units", "aspirin", "No nausea."],
         ["- lithium was stopped in the spring of\n  last year", "- heparin was given for two days"],
+        ["takes heparin", "no known allergies", "lives alone", "mother had seizures."],
+        ["Treatment with\nlithium caused\nhypothyroidism in two of them."],
         ["Allergies: penicillin and sulfa drugs", "Family history: mother had seizures"],
         ["Known allergy to heparin or aspirin", "Pregnant or breastfeeding women", "Renal failure"],
     ],
@@ -131,9 +133,10 @@ def test_invisible_characters_change_no_word_or_sentence(insertions):
 
 
 def test_a_table_without_text_stops_no_other_file(tmp_path):
-    found = read(tmp_path, **{"a.txt": "One.", "list.csv": "name,age\nZyx,40\n"})
-    assert [document.text for document in found.documents] == ["One."]
-    assert found.log.problems[0].startswith("list.csv: not read.")
+    tables = {"b.csv": "id,text\n1,Two.\n", "list.csv": "One two.\nThree, four.\n"}
+    found = read(tmp_path, **{"a.txt": "One."}, **tables)
+    assert [document.text for document in found.documents] == ["Two.", "One."]
+    assert found.log.problems[0].startswith("list.csv: ")
 
 
 @given(st.integers(30, 140))

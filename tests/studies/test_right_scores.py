@@ -77,7 +77,7 @@ def test_related_pairs_that_are_no_candidates_are_false_positives():
     assert [passage.marks[0].type for passage in shown] == ["unannotated"] * len(rows)
 
 
-def test_an_annotated_pair_that_is_no_candidate_is_a_hit():
+def test_an_annotated_pair_that_is_no_candidate_is_a_hit_only_against_all_relations():
     held = documents("a")
     for one in held:
         one.relations.append(Relation("R", 0, 7))  # across sentences
@@ -93,6 +93,13 @@ def test_an_annotated_pair_that_is_no_candidate_is_a_hit():
     with pytest.warns(UserWarning):
         cell = study.score(pd.DataFrame(rows, columns=names), "mine").cells.iloc[-1]
     assert (cell.precision, cell.annotated_f1) == (1, 1)
+    across = [row for row in rows if row[3] - row[2] > 60]
+    one_candidate = next(row for row in rows if row not in across)
+    with pytest.warns(UserWarning):
+        found = study.score(pd.DataFrame([one_candidate, *across], columns=names), "mine")
+    cell = found.cells.iloc[-1]
+    assert cell.recall == pytest.approx(1 / (len(rows) - len(across)))
+    assert cell.annotated_recall == pytest.approx((1 + len(across)) / len(rows))
 
 
 def test_a_test_split_with_one_class_has_no_score():

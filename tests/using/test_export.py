@@ -1,6 +1,7 @@
 """An exported folder is the same model in `transformers`."""
 
 import json
+import shutil
 import stat
 
 import numpy as np
@@ -89,7 +90,7 @@ def renumbered(folder):
     return folder / "notes.jsonl"
 
 
-def test_an_exported_model_is_not_scored_on_what_it_trained_on(tmp_path, monkeypatch):
+def test_an_exported_model_is_not_scored_on_what_it_trained_on(tmp_path, home, monkeypatch):
     study = bioshift(f"{TRAIN} --model bert-tiny")["study"]
     bioshift(f"export-model {study} -o {tmp_path / 'out'}")
     (tmp_path / "out" / "README.md").write_text("A model card.")
@@ -102,6 +103,8 @@ def test_an_exported_model_is_not_scored_on_what_it_trained_on(tmp_path, monkeyp
     with pytest.warns(UserWarning, match="training text of .* is unknown"):
         elsewhere = bioshift_api.crossval("sample-notes", tmp_path / "out", **settings)
     assert "whose training text is unknown" in elsewhere.methods
+    shutil.copytree(home / "seen-text", tmp_path / "another/seen-text", dirs_exist_ok=True)
+    assert elsewhere.cells.documents.sum() == here.cells.documents.sum()
 
 
 def test_what_cannot_be_exported_is_refused(tmp_path):

@@ -1,9 +1,9 @@
-"""What a study's scores are derived from: its finished results, and the type mapping."""
+"""What a study's scores are derived from: its results, the type mapping and records of text."""
 
 from pathlib import Path
 
 from bioshift import workspace
-from bioshift.studies import store
+from bioshift.studies import store, training_text
 from bioshift.studies.study import Study
 from bioshift.studies.type_mapping import shared_types
 
@@ -19,7 +19,9 @@ def state(study: Study) -> str:
     """Changes whenever anything derived from the study would."""
     entities = study.design.task == "entities"
     mapping = [shared_types(corpus) for corpus in study.corpora.values() if entities]
-    return workspace.digest([VERSION, study.id, finished(study), mapping])
+    revisions = sorted({run.checkpoint.revision for run in study.runs.values() if run.checkpoint})
+    recorded = [training_text.of(revision) is not None for revision in revisions]
+    return workspace.digest([VERSION, study.id, finished(study), mapping, recorded])
 
 
 def folder(study: Study) -> Path:

@@ -28,7 +28,7 @@ from bioshift.tasks import examples, relations
 NOTES = {
     "outside": "{:,} rows lie outside the scored documents, and were not scored.",
     "no candidate": "{:,} related pairs are not among the study's candidates. Each counts as a "
-    "false positive, unless the corpus annotates it.",
+    "false positive, or if the corpus annotates it, in the scores against all annotated relations.",
     "unrelated": "{:,} unrelated pairs are not among the study's candidates, and were not scored.",
     "no rows": "{:,} cells of the study have no row, and are left out of this system's scores.",
     "unlisted": "Only related pairs were listed, so the other {:,} candidates count as unrelated.",
@@ -44,7 +44,7 @@ class Scored(NamedTuple):
 class Given(NamedTuple):
     like: Cell  # one of ours with the same source, target, seed and fold
     column: Column
-    predictions: pd.DataFrame
+    tables: dict[str, pd.DataFrame]  # by the names of their files
 
 
 def beside(study: Study, predictions: Path | pd.DataFrame, name: str = "") -> Scored:
@@ -69,8 +69,8 @@ def beside(study: Study, predictions: Path | pd.DataFrame, name: str = "") -> Sc
         while model in taken:
             model += " (given)"
         like, column = ours[tuple(place)]
-        table = _table(column, like, group, tally)
-        by_run.setdefault((model, like.run), []).append(Given(like, column, table))
+        tables = _tables(column, like, group, tally)
+        by_run.setdefault((model, like.run), []).append(Given(like, column, tables))
     tally["no rows"] = len(ours) * rows.model.nunique() - sum(map(len, by_run.values()))
     runs, cells = dict(study.runs), []
     with status.studies_lock():
@@ -101,7 +101,9 @@ def _finished_cells(study: Study) -> dict[tuple[object, ...], tuple[Cell, Column
     }
 
 
-def _table(column: Column, like: Cell, rows: pd.DataFrame, tally: Counter[str]) -> pd.DataFrame:
+def _tables(
+    column: Column, like: Cell, rows: pd.DataFrame, tally: Counter[str]
+) -> dict[str, pd.DataFrame]:
     documents = library.load(column.corpus_id).documents
     places = {document.id: place for place, document in enumerate(documents)}
     ids = given_rows.named(rows, "document", places, f"the id of a document of {like.target}")
@@ -123,7 +125,7 @@ def _table(column: Column, like: Cell, rows: pd.DataFrame, tally: Counter[str]) 
         return _pairs(column, like, rows, tally)
     rows = rows.assign(type=given_rows.named(rows, "type", _types(column.study, like)))
     spans = ["document", "start", "end", "type"]
-    return rows[spans].drop_duplicates().sort_values(spans).reset_index(drop=True)
+    return {"predictions": rows[spans].drop_duplicates().sort_values(spans, ignore_index=True)}
 
 
 def _types(study: Study, like: Cell) -> list[str]:
@@ -132,7 +134,9 @@ def _types(study: Study, like: Cell) -> list[str]:
     return (store.record(like.run) or {}).get("types") or list(own)
 
 
-def _pairs(column: Column, like: Cell, rows: pd.DataFrame, tally: Counter[str]) -> pd.DataFrame:
+def _pairs(
+    column: Column, like: Cell, rows: pd.DataFrame, tally: Counter[str]
+) -> dict[str, pd.DataFrame]:
     ours = pd.read_parquet(store.path(like.evaluation) / "predictions.parquet")
     wanted, listed = _pair_keys(ours), _pair_keys(rows)
     # Mentions of two types can share their offsets. Such pairs are matched in order.
@@ -160,11 +164,12 @@ def _pairs(column: Column, like: Cell, rows: pd.DataFrame, tally: Counter[str]) 
     tally["unlisted"] += absent
     found = found.fillna(0).astype({"predicted": "int64", "score": "float32"})
     table = ours.assign(predicted=found.predicted, score=found.score)
-    return (
-        pd.concat([table, _other_pairs(like, related)], ignore_index=True)
-        if len(related)
-        else table
-    )
+    if related.empty:
+        return {"predictions": table}
+    # Its misses beyond the candidates are not listed, so its hits there would inflate recall.
+    extra = _other_pairs(like, related)
+    wrong, hits = extra[extra.gold == 0], extra[extra.gold == 1]
+    return {"predictions": pd.concat([table, wrong], ignore_index=True), "beyond": hits}
 
 
 def _other_pairs(like: Cell, rows: pd.DataFrame) -> pd.DataFrame:
@@ -186,7 +191,8 @@ def _store(like: Run, given: list[Given]) -> Run:
     """It takes our run's sources, so it is scored on the same documents as ours."""
     content = hashlib.sha256()
     for one in given:
-        content.update((one.like.evaluation + one.predictions.to_csv(index=False)).encode())
+        written = "".join(table.to_csv(index=False) for table in one.tables.values())
+        content.update((one.like.evaluation + written).encode())
     run = Run(like.task, GIVEN + content.hexdigest()[:20], like.sources, like.seed)
     with status.job_lock(run.id):
         with store.writing(run.id) as (_, record):
@@ -195,7 +201,8 @@ def _store(like: Run, given: list[Given]) -> Run:
             ours = store.record(one.like.evaluation) or {}
             with store.writing(evaluation_id(run, one.like.part)) as (folder, record):
                 record.update(seconds=0.0, examples=ours["examples"], documents=ours["documents"])
-                one.predictions.to_parquet(folder / "predictions.parquet")
+                for name, table in one.tables.items():
+                    table.to_parquet(folder / f"{name}.parquet")
                 if like.task == "entities":
                     shutil.copy(store.path(one.like.evaluation) / "gold.parquet", folder)
     return run

@@ -86,7 +86,10 @@ class Measures:
     def _relations(self, cell: Cell, own: Measured | None) -> Measured:
         pairs = self.column.read(cell, "predictions", PAIR)
         counts = relation_scores.counts(pairs, self.column.documents)
-        on_all = self._annotated.counts(pairs, "predicted")
+        claims = [pairs]
+        if (store.path(cell.evaluation) / "beyond.parquet").exists():
+            claims.append(self.column.read(cell, "beyond", PAIR))
+        on_all = self._annotated.counts(pd.concat(claims), "predicted")
         tallies = {
             "f1": Tally(relation_scores.two_class_f1, counts),
             "precision": Tally(precision, counts),

@@ -63,7 +63,7 @@ def add(
         f"Imported {info.name} ({', '.join(record.formats)}; {info.domain} text): {total:,} "
         f"documents, {info.mentions:,} mentions, {info.relations:,} relations.\n{record.split_note}"
     )
-    if discarded.discarded:
+    if discarded.discarded or discarded.unlisted:
         print(discarded.sentence)
     _print_log(record)
     print("Before you train, run `bioshift corpus check` on it.")
@@ -152,7 +152,7 @@ def schema(
         ("Related means", edited.meaning),
     ]
     print_table("", ["Schema", info.name], [row for row in rows if row[1]])
-    if pairs.discarded:
+    if pairs.discarded or pairs.unlisted:
         print(pairs.sentence)
 
 

@@ -38,6 +38,11 @@ def add(
         reading = read_files(files, options)
         likeliest = "clinical" if CLINICAL_FORMATS & set(reading.formats) else "scientific"
         schema = schemas.propose(reading.documents, reading.formats)
+        if proteins := schemas.as_proteins(
+            schemas.mention_types(reading.documents), reading.formats
+        ):
+            kept = "--format interaction-typed keeps them apart"
+            reading.log.repairs[f"types studied as {schemas.PROTEIN}; {kept}"] = len(proteins)
         known = Known(name, name, likeliest, "", "", schema, 0)
     known = replace(known, domain=domain or known.domain)
     known = replace(known, credit=credit or known.credit, licence=licence or known.licence)

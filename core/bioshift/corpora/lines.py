@@ -46,11 +46,13 @@ def _joined(lines: list[str]) -> Iterator[Span]:
         is_item = ITEM.match(following.lstrip()) and (
             not ends[last].is_full or _continues_list(lines[first : last + 1], following)
         )
-        is_heading = first == last and HEADING.fullmatch(lines[last].lstrip())
-        is_heading = is_heading and not following.lstrip()[:1].islower()  # else a title goes on
+        goes_on = following.lstrip()[:1].islower()  # as a title does after its colon
+        is_heading = first == last and not goes_on and HEADING.fullmatch(lines[last].lstrip())
         if following and any(ends[last]) and not (is_item or is_heading):
             continue
-        if _is_prose(ends[first:last], lines[last]) or (len(lines) == 2 and ends[0].runs_on):
+        if _is_prose(ends[first:last], lines[first], lines[last]) or (
+            len(lines) == 2 and ends[0].runs_on
+        ):
             yield first, last
         else:
             yield from ((number, number) for number in range(first, last + 1))
@@ -88,9 +90,11 @@ def _continues_list(stretch: list[str], following: str) -> bool:
     return ":" not in item[0] or not any(". " in f"{line} " for line in stretch)
 
 
-def _is_prose(ends: list[LineEnd], last_line: str) -> bool:
+def _is_prose(ends: list[LineEnd], first_line: str, last_line: str) -> bool:
     """A list's lines can be of like length, or in lower case, but are seldom both."""
     full, running = (sum(end[field] for end in ends) for field in (0, 1))
     if FINISHED.search(last_line[-5:]):
-        return len(ends) == 1 or running > 0 or last_line.isupper()  # capitals give no other sign
+        is_shaped = full >= len(ends) / 2 or not first_line.lstrip()[0].islower()
+        # Capitals give no sign that a sentence runs on.
+        return len(ends) == 1 or (is_shaped and running > 0) or last_line.isupper()
     return full >= SLACK * len(ends) and running >= len(ends) / 3

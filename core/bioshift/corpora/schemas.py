@@ -12,6 +12,7 @@ from bioshift.errors import UserError
 COVERAGE = 0.95
 COMMON_SHARE = 0.02  # a pair with this share of the relations is never rare
 
+PROTEIN = "Protein"
 DRUG_TYPES = {"drug", "brand", "group", "drug_n"}  # by which the drug dialect is known
 USUAL_MERGES = {"GENE-Y": "GENE", "GENE-N": "GENE"}  # ChemProt marks whether a gene has an id
 
@@ -79,7 +80,7 @@ def as_proteins(types: Iterable[str], formats: Sequence[str]) -> dict[str, str]:
     folded = {kind.casefold() for kind in types}
     if list(formats) != ["interaction"] or folded & DRUG_TYPES or folded == {"protein"}:
         return {}
-    return {kind: "Protein" for kind in types if kind != "Protein"}
+    return {kind: PROTEIN for kind in types if kind != PROTEIN}
 
 
 def _commonest(counts: Counter[tuple[str, str]]) -> list[tuple[str, str]]:

@@ -10,7 +10,6 @@ from bioshift.corpora.files import File, gather
 from bioshift.corpora.formats import FORMATS, table
 from bioshift.corpora.formats.columns import CONSTANT, sheets_of
 from bioshift.corpora.reading import PAPERWORK, Options, Reading, read_drafts, recognise
-from bioshift.corpora.schemas import as_proteins
 from bioshift.errors import UserError
 
 PLAIN = ("text", "lines")  # a document a file, or a document a line
@@ -101,12 +100,9 @@ def _annotated(
     claimed: dict[str, list[File]], columns: dict[str, str], log: Log
 ) -> Iterator[Draft]:
     for name, files in claimed.items():
-        is_table = name == "table"
-        drafts = _tables(files, columns, log) if is_table else [*FORMATS[name].read(files, log)]
-        merged = as_proteins({mark.type for draft in drafts for mark in draft.marks}, [name])
-        for draft in drafts if merged else ():
-            draft.marks = [m._replace(type=merged.get(m.type, m.type)) for m in draft.marks]
-        yield from drafts
+        yield from (
+            _tables(files, columns, log) if name == "table" else FORMATS[name].read(files, log)
+        )
 
 
 def _tables(files: list[File], columns: dict[str, str], log: Log) -> list[Draft]:
@@ -120,7 +116,9 @@ def _tables(files: list[File], columns: dict[str, str], log: Log) -> list[Draft]
         else:
             log.problems += attempt.listed_problems()
             return drafts
-    log.problem(", ".join(str(file.path) for file in files), f"not read. {refusal}")
+    if len(files) > 1:  # one file's fault is not the others'
+        return [draft for file in files for draft in _tables([file], columns, log)]
+    log.problem(files[0].path, f"not read. {refusal}")
     return []
 
 

@@ -27,18 +27,28 @@ class Correction(NamedTuple):
     applies: Callable[[Run, Part], bool]
 
 
-def due(run: Run, part: Part) -> tuple[str, ...]:
-    """The corrections that change what the run makes of one of its sources or targets."""
-    return tuple(name for name, correction in CORRECTIONS.items() if correction.applies(run, part))
+class _UnknownError(Exception):
+    """The checkpoint's tokenizer is not at hand, or does not load."""
 
 
 def corrected(run: Run, part: Part) -> Part:
-    return replace(part, corrections=due(run, part))
+    """With the corrections that change, or may change, what the run makes of this part."""
+    return replace(part, corrections=_due(run, part, if_unknown=True))
 
 
 def lacking(run: Run, part: Part) -> set[str]:
-    """The corrections that were made after this part was planned."""
-    return set(due(run, part)).difference(part.corrections)
+    """The corrections that were made after this part was planned, and are known to change it."""
+    return set(_due(run, part, if_unknown=False)).difference(part.corrections)
+
+
+def _due(run: Run, part: Part, if_unknown: bool) -> tuple[str, ...]:
+    def applies(correction: Correction) -> bool:
+        try:
+            return correction.applies(run, part)
+        except _UnknownError:
+            return if_unknown
+
+    return tuple(name for name, correction in CORRECTIONS.items() if applies(correction))
 
 
 def for_corpus(task: str, corpus_id: str) -> Part:
@@ -75,29 +85,22 @@ def _pools_namesakes(run: Run, part: Part) -> bool:
 
 
 def _splits_in_context(run: Run, part: Part) -> bool:
-    if run.architecture != "encoder" or not run.checkpoint:
-        return False
-    try:
-        return _subwords_differ(run.checkpoint, part.corpus)
-    except _NotHereError:
-        return False
-    except Exception:  # a tokenizer that does not load fails its runs, which say why
-        return True
-
-
-class _NotHereError(Exception):
-    """Planning fetches a checkpoint's config. Opening a study fetches nothing."""
+    encoder = run.checkpoint if run.architecture == "encoder" else None
+    return encoder is not None and _subwords_differ(encoder, part.corpus)
 
 
 @lru_cache(maxsize=1024)
 def _subwords_differ(checkpoint: Checkpoint, corpus_id: str) -> bool:
     def compare() -> bool:
-        if not checkpoints.config(checkpoint):
-            raise _NotHereError
+        if not checkpoints.config(checkpoint):  # planning fetches it; opening a study must not
+            raise _UnknownError
         whole = examples.of_whole("entities", for_corpus("entities", corpus_id))
         first, stop = (whole.table[edge].to_numpy() for edge in ("first", "stop"))
-        folder = checkpoints.small_files(checkpoint)
-        return subwords.depend_on_context(folder, whole.words, first, stop)
+        try:
+            folder = checkpoints.small_files(checkpoint)
+            return subwords.depend_on_context(folder, whole.words, first, stop)
+        except Exception as error:  # its runs fail too, and say why
+            raise _UnknownError from error
 
     key = ["subwords", checkpoint.revision, corpus_id]
     return workspace.remembered("corpus-facts", key, compare)

@@ -9,7 +9,7 @@ SAMPLES = ("sample-abstracts", "sample-notes", "sample-posts")
 QUICK_MODELS = {"relations": ("linear", "cnn-a", "bert-tiny"), "entities": ("bert-tiny",)}
 QUICK_EPOCHS = {"relations": 4, "entities": None}  # a tagger needs its usual number of steps
 QUICK_FOLDS = 3
-# Examples for all of one model's runs together, so that more corpora take no longer.
+# Examples for all of one model's runs together, however many corpora there are.
 QUICK_TRAINING = 6_000
 QUICK_SCORING = 15_000
 

@@ -12,6 +12,7 @@ Its files are:
 
 - `predictions.parquet`. For relations, the columns of `tasks.relations.candidates`, `score` and
   `predicted`. For entities, `document`, `start`, `end` and `type` of each predicted span.
+- `beyond.parquet`, for external predictions of relations: annotated pairs that are no candidates.
 - `gold.parquet`, for entities: the columns of `tasks.entities.gold_spans`, and `seen`, which is
   true if the run trained on a mention with the same words.
 - `subwords.parquet`, for encoders on entities: the `count` of pieces by `document`, `gold` type and

@@ -138,5 +138,12 @@ def depend_on_context(folder: Path, words: Words, first: np.ndarray, stop: np.nd
     if (plain := plain_tokenizer(folder)) is None:
         return True
     splitter = Splitter(encoder_of(plain), unknown=-1)
-    alone, in_context = (splitter.split(words, first, stop, way) for way in (True, False))
-    return not all(map(np.array_equal, alone, in_context))
+    # A difference is likeliest at a symbol or a long word, so those sentences go first.
+    is_odd = np.array([len(word) > MOST_BY_WORD or not word.isascii() for word in words.vocabulary])
+    before = np.append(0, np.cumsum(is_odd[words.codes]))
+    order = np.argsort(before[first] - before[stop], kind="stable")
+    for rows in filter(len, np.split(order, [50, 1000])):
+        both = (splitter.split(words, first[rows], stop[rows], way) for way in (True, False))
+        if not all(map(np.array_equal, *both)):
+            return True
+    return False

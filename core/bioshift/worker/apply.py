@@ -11,6 +11,7 @@ import pandas as pd
 
 from bioshift.corpora.model import Corpus, Document, Mention, Schema
 from bioshift.corpora.reading import Options
+from bioshift.corpora.schemas import PROTEIN, as_proteins, mention_types
 from bioshift.corpora.sentences import enclosing
 from bioshift.corpora.texts import of_strings, read_texts
 from bioshift.errors import UserError
@@ -65,6 +66,9 @@ def predict(
         texts = [texts] if isinstance(texts, str) else texts
         named = texts if isinstance(texts, Mapping) else {str(n): t for n, t in enumerate(texts, 1)}
         reading = of_strings(named)
+    if model.run.task == "relations" and not entities and model.readings(PROTEIN):
+        proteins = as_proteins(mention_types(reading.documents), reading.formats)
+        types = {kind: PROTEIN for kind in proteins if not model.readings(kind)} | dict(types or {})
     found = apply(model, reading.documents, entities, types, machine, calibrate)
     return replace(found, notes=(*reading.log.listed_problems(), *found.notes))
 

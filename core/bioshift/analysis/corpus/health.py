@@ -108,8 +108,15 @@ def _telling_types(corpus: Corpus) -> Check:
     )
     if found.give_label_away:
         finding += " They give the label away. If they are roles or ids, merge them in the schema."
+    is_picked = found.unlisted > MANY_LOST * found.pairs
+    if is_picked:
+        finding += " Scores on picked pairs may not hold for all the pairs in new text."
     return Check(
-        "Types and labels", found.give_label_away, found.discarded, finding, pd.DataFrame()
+        "Types and labels",
+        found.give_label_away or is_picked,
+        found.discarded,
+        finding,
+        pd.DataFrame(),
     )
 
 

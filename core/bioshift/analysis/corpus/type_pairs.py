@@ -6,7 +6,8 @@ relations. A model that reads them, or a schema that keeps only their related pa
 
 from bisect import bisect_right
 from collections import Counter, defaultdict
-from itertools import combinations
+from collections.abc import Iterator
+from itertools import chain, combinations
 from typing import NamedTuple
 
 from bioshift import workspace
@@ -17,7 +18,7 @@ from bioshift.tasks import relations
 # Types give the label away if they alone reach this positive-class F1, and gain this much by it.
 TELLING_F1, TELLING_GAIN = 0.8, 0.1
 FEWEST_RELATED = 20
-VERSION = 1
+VERSION = 2
 
 TypePair = tuple[str, str]
 
@@ -30,6 +31,7 @@ class TypePairs(NamedTuple):
     discarded: int  # by the schema
     discarded_related: int
     f1: float  # the best positive-class F1 from calling all pairs of some types related
+    unlisted: int  # pairs in a sentence that the files' list of candidates leaves out
 
     @property
     def co_occurrence_f1(self) -> float:
@@ -42,12 +44,15 @@ class TypePairs(NamedTuple):
 
     @property
     def sentence(self) -> str:
-        if not self.discarded:
-            return f"The schema keeps all {self.pairs:,} pairs of mentions."
-        return (
-            f"The schema discards {self.discarded:,} of {self.pairs:,} pairs of mentions for "
-            f"their types, of which {self.discarded_related:,} are related."
-        )
+        said = f"The schema keeps all {self.pairs:,} pairs of mentions."
+        if self.discarded:
+            said = (
+                f"The schema discards {self.discarded:,} of {self.pairs:,} pairs of mentions for "
+                f"their types, of which {self.discarded_related:,} are related."
+            )
+        if self.unlisted:
+            said += f" The files do not list {self.unlisted:,} more, which are not studied."
+        return said
 
 
 def of(corpus_id: str) -> TypePairs:
@@ -59,30 +64,36 @@ def of(corpus_id: str) -> TypePairs:
 
 
 def under(schema: Schema, documents: list[Document]) -> TypePairs:
-    pairs, related = Counter[TypePair](), Counter[TypePair]()
+    pairs, related, unlisted = Counter[TypePair](), Counter[TypePair](), 0
     for document in documents if schema.relation_types else ():
-        _count(document, schema, pairs, related)
+        for types, is_related, is_listed in _pairs(document, schema):
+            pairs[types] += is_listed
+            related[types] += is_listed and is_related
+            unlisted += not is_listed and types in schema.pairs
     best = called = hits = 0.0
-    for pair in sorted(related, key=lambda pair: -related[pair] / pairs[pair]):
+    for pair in sorted(+related, key=lambda pair: -related[pair] / pairs[pair]):
         called, hits = called + pairs[pair], hits + related[pair]
         best = max(best, 2 * hits / (called + related.total()))
     unpaired = pairs.keys() - set(schema.pairs)
     discarded, lost = (sum(counts[pair] for pair in unpaired) for counts in (pairs, related))
-    return TypePairs(pairs.total(), related.total(), discarded, lost, best)
+    return TypePairs(pairs.total(), related.total(), discarded, lost, best, unlisted)
 
 
-def _count(
-    document: Document, schema: Schema, pairs: Counter[TypePair], related: Counter[TypePair]
-) -> None:
-    first = relations.originals(document, schema)
-    types = {i: kind for i in set(first) if (kind := schema.studied_type(document.mentions[i]))}
-    annotated = relations.annotated(relations.merged(document, schema), schema)
+def _pairs(document: Document, schema: Schema) -> Iterator[tuple[TypePair, bool, bool]]:
+    """Each pair's types, whether it is related, and whether any list of candidates has it."""
+    kept, document = set(relations.originals(document, schema)), relations.merged(document, schema)
+    types = {i: kind for i in sorted(kept) if (kind := schema.studied_type(document.mentions[i]))}
+    annotated = relations.annotated(document, schema)
     starts, by_sentence = [start for start, _ in document.sentences], defaultdict(list)
     for index in types:
         by_sentence[bisect_right(starts, document.mentions[index].start)].append(index)
-    for together in by_sentence.values() if document.candidates is None else document.candidates:
-        for a, b in combinations({first[i] for i in together} & types.keys(), 2):
-            pair = min(types[a], types[b]), max(types[a], types[b])
-            pairs[pair] += 1
-            if annotated and not annotated.isdisjoint(relations.claimed(document, a, b)):
-                related[pair] += 1
+    listed = {
+        (min(ends), max(ends))
+        for ends in document.candidates or ()
+        if len({*ends} & types.keys()) == 2
+    }
+    near = (pair for together in by_sentence.values() for pair in combinations(together, 2))
+    for a, b in chain(listed, (pair for pair in near if pair not in listed)):
+        is_related = bool(annotated) and not annotated.isdisjoint(relations.claimed(document, a, b))
+        is_listed = document.candidates is None or (a, b) in listed
+        yield (min(types[a], types[b]), max(types[a], types[b])), is_related, is_listed

@@ -107,8 +107,9 @@ def read(files: list[File], log: Log, chosen: Mapping | None = None) -> Iterator
             growing.draft.text = "\n".join(growing.passages)
             growing.draft.breaks = [*accumulate(len(text) + 1 for text in growing.passages[:-1])]
             drafts.append(growing.draft)
-    # A table that lists unrelated pairs too has listed its candidates.
-    if any(len(draft.candidates or ()) > len(draft.links) for draft in drafts):
+    # A table that calls some pairs unrelated has listed its candidates. A blank may be a slip.
+    labels = {link.type for draft in drafts for link in draft.candidates or ()}
+    if any(map(NO_RELATION.fullmatch, labels)):
         drafts = [replace(draft, candidates=draft.candidates or []) for draft in drafts]
     else:
         drafts = [replace(draft, candidates=None) for draft in drafts]
