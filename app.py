@@ -3,9 +3,9 @@
 import streamlit as st
 from starlette.middleware import Middleware
 
-from bioshift.access import TokenGuard
-from bioshift.ui import shell, warm_up
-from bioshift.ui.text import show_user_error, user_errors
+from bioshift.dashboard import shell, warm_up
+from bioshift.dashboard.access import TokenGuard
+from bioshift.dashboard.text import show_user_error, user_errors
 
 # file in pages/: (title, Material icon)
 PAGES = {

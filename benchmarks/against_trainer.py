@@ -23,7 +23,8 @@ from bioshift.corpora import library
 from bioshift.studies.checkpoints import fetch
 from bioshift.studies.design import Design
 from bioshift.studies.plan import plan
-from bioshift.tasks import entities, examples
+from bioshift.tasks import examples
+from bioshift.tasks.entities import tagging
 from bioshift.training import device
 from bioshift.worker.isolation import TUNING
 
@@ -40,10 +41,10 @@ ROWS = {
 
 
 def as_rows(task, part, types):
-    data = examples.of_part(task, part)[0]
+    data = examples.of_subset(task, part)[0]
     if task == "entities":
         names = np.array(["O", *(f"{place}-{name}" for name in types for place in "BI")])
-        tags = names[entities.to_tags(data.spans, types, len(data.words.codes))].tolist()
+        tags = names[tagging.to_tags(data.spans, types, len(data.words.codes))].tolist()
         words = [data.words.vocabulary[code].strip() for code in data.words.codes]
         places = zip(data.table["first"], data.table["stop"], strict=True)
         return [{"words": words[a:b], "tags": tags[a:b]} for a, b in places], names.tolist()
@@ -66,7 +67,7 @@ def trainers_job(study):
     types, folds = sorted(corpus.schema.entity_types), []
     for cell in (cell for cell in study.cells if not cell.baseline):
         run = study.runs[cell.run]
-        (train, tags), (test, _) = (as_rows(task, p, types) for p in (*run.sources, cell.part))
+        (train, tags), (test, _) = (as_rows(task, p, types) for p in (*run.sources, cell.subset))
         folds.append({"train": train, "test": test})
     settings = {"epochs": run.epochs, "lr": run.lr, "batch_size": run.batch_size}
     return settings | {"model": str(fetch(run.checkpoint)), "tags": tags, "folds": folds}

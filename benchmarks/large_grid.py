@@ -16,11 +16,12 @@ import time
 import psutil
 from browsing import TIMED_CLICK, Tab, chromium, running_server
 
-from bioshift.analysis.live import cell_scores
-from bioshift.studies import launch, status
+from bioshift.scoring.live import cell_scores
+from bioshift.studies import status
 from bioshift.studies.design import Design
 from bioshift.studies.plan import plan
 from bioshift.studies.presets import SAMPLES
+from bioshift.worker import launch
 
 GRID = Design(
     "crossval", "entities", SAMPLES, ("bert-tiny",), seeds=27, epochs=2, max_train=32, max_test=32

@@ -18,12 +18,12 @@ from measuring import BIOSHIFT, measure
 from bioshift.corpora import library
 from bioshift.studies.checkpoints import fetch
 from bioshift.studies.design import Design
-from bioshift.studies.launch import Machine
 from bioshift.studies.plan import plan
 from bioshift.studies.stored_models import choose
 from bioshift.tasks import examples
 from bioshift.worker import apply, export
 from bioshift.worker.drain import drain
+from bioshift.worker.launch import Machine
 
 DOCUMENTS = 100
 
@@ -40,9 +40,9 @@ def compare(task, model, folder):
     study = plan(replace(design, epochs=1, max_train=320, max_test=1))
     drain(study, Machine())
     stored = choose(study)
-    part = replace(stored.cell.part, max_examples=None, max_documents=DOCUMENTS)
+    part = replace(stored.cell.subset, max_examples=None, max_documents=DOCUMENTS)
     corpus = library.load(part.corpus)
-    documents = [corpus.documents[index] for index in examples.of_part(task, part)[1]]
+    documents = [corpus.documents[index] for index in examples.of_subset(task, part)[1]]
     if task == "entities":
         ours = partial(apply.predict, stored, texts=[document.text for document in documents])
         texts = [d.text[start:end] for d in documents for start, end in d.sentences]

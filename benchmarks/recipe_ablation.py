@@ -16,19 +16,20 @@ from scipy.special import logit
 from sklearn.metrics import f1_score
 
 from bioshift.errors import UserError
-from bioshift.models import consistency, structure
 from bioshift.studies.design import Design
-from bioshift.studies.launch import Machine
 from bioshift.studies.plan import plan
-from bioshift.studies.study import POOL, Cell, Study
+from bioshift.studies.study import POOL, Cell, StudyPlan
 from bioshift.studies.type_mapping import shared_types
-from bioshift.tasks import count_scores, entities
-from bioshift.tasks.entity_scores import Matching
-from bioshift.tasks.examples import Examples, of_part
+from bioshift.tasks import count_scores
+from bioshift.tasks.entities import tagging
+from bioshift.tasks.entities.matching import Matching
+from bioshift.tasks.examples import Examples, of_subset
 from bioshift.training.neural import Neural
-from bioshift.training.transfer import unlabelled
+from bioshift.training.recipes import consistency, structure
+from bioshift.training.recipes.transfer import unlabelled
 from bioshift.worker import evaluate, trained
 from bioshift.worker.execute import execute
+from bioshift.worker.launch import Machine
 
 CORPORA = ("bc5cdr", "phaedra", "chemprot", "maccrobat", "chia")
 Scores = Iterator[tuple[str, float]]
@@ -40,10 +41,10 @@ def retyped(examples: Examples, name: str) -> Examples:
     return replace(examples, table=examples.table.assign(**types))
 
 
-def relation_variants(study: Study, cell: Cell, stored: trained.Trained) -> Scores:
-    data, _ = of_part("relations", cell.part)
-    text = unlabelled("relations", replace(cell.part, splits=("train",)))
-    model = evaluate.adapted(study.runs[cell.run], stored, cell.part)[0].model
+def relation_variants(study: StudyPlan, cell: Cell, stored: trained.Trained) -> Scores:
+    data, _ = of_subset("relations", cell.subset)
+    text = unlabelled("relations", replace(cell.subset, splits=("train",)))
+    model = evaluate.adapted(study.runs[cell.run], stored, cell.subset)[0].model
 
     def f1(logits: np.ndarray) -> float:
         return f1_score(data.table.gold, logits > 0, average="macro")
@@ -66,16 +67,16 @@ def relation_variants(study: Study, cell: Cell, stored: trained.Trained) -> Scor
         yield "types renamed", f1(logit(model.adapted(names).predict(renamed).values))
 
 
-def entity_variants(study: Study, cell: Cell, stored: trained.Trained) -> Scores:
+def entity_variants(study: StudyPlan, cell: Cell, stored: trained.Trained) -> Scores:
     """Strict F1: on shared types, and in-domain on all."""
-    data, documents = of_part("entities", cell.part)
-    model = evaluate.adapted(study.runs[cell.run], stored, cell.part)[0].model
+    data, documents = of_subset("entities", cell.subset)
+    model = evaluate.adapted(study.runs[cell.run], stored, cell.subset)[0].model
     own = {name: name for name in model.types}
     gold_types = own if cell.source == cell.target else shared_types(study.corpora[cell.target])
     types = own if cell.source in (cell.target, POOL) else shared_types(study.corpora[cell.source])
 
     def f1(tags: np.ndarray) -> float:
-        found = entities.to_spans(tags, model.types, data.table, data.words)
+        found = tagging.to_spans(tags, model.types, data.table, data.words)
         counts = Matching(data.spans, found, documents, gold_types, types).strict()
         return float(count_scores.f1(counts.sum((0, 1))))
 

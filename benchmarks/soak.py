@@ -22,11 +22,13 @@ from pathlib import Path
 import psutil
 
 from bioshift import workspace
-from bioshift.studies import launch, seals, status, store
+from bioshift.storage import manifest, store
+from bioshift.studies import status
 from bioshift.studies.design import Design
 from bioshift.studies.plan import plan
 from bioshift.studies.presets import SAMPLES
-from bioshift.studies.study import Study
+from bioshift.studies.study import StudyPlan
+from bioshift.worker import launch
 
 TINY = Design(corpora=SAMPLES, models=("cnn-a", "bert-tiny", "lstm-ca"), max_train=48, max_test=30)
 DESIGNS = {
@@ -39,7 +41,7 @@ LATER = ["training", "saving an epoch", "storing a run", "scoring", "storing sco
 MOST_STOP_SECONDS, STUCK_SECONDS = 5, 300
 
 
-def start(study: Study) -> psutil.Popen:
+def start(study: StudyPlan) -> psutil.Popen:
     command = [sys.executable, "-m", "bioshift", "resume", study.id, "--threads", "1"]
     return psutil.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
 
@@ -53,7 +55,7 @@ def traces() -> set[tuple[Path, int]]:
     return found
 
 
-def phase(study: Study, before: set[tuple[Path, int]]) -> str | None:
+def phase(study: StudyPlan, before: set[tuple[Path, int]]) -> str | None:
     """What was being done last, judged by the traces that are new."""
     new = {file.name: file for file, _ in sorted(traces() - before, key=lambda trace: trace[1])}
     for name, file in new.items():
@@ -66,7 +68,7 @@ def phase(study: Study, before: set[tuple[Path, int]]) -> str | None:
     return None
 
 
-def finished(study: Study) -> dict[str, int]:
+def finished(study: StudyPlan) -> dict[str, int]:
     done = (cell.evaluation for cell in study.cells if store.is_finished(cell.evaluation))
     return {name: store.path(name).stat().st_mtime_ns for name in done}
 
@@ -81,7 +83,7 @@ def wait_until_gone(processes: list[psutil.Process]) -> None:
 
 
 class Soak:
-    def __init__(self, study: Study, seed: int) -> None:
+    def __init__(self, study: StudyPlan, seed: int) -> None:
         self.study, self.chance = study, random.Random(seed)
         self.command: psutil.Popen | None = None
         self.kills: Counter[tuple[str, str]] = Counter()
@@ -158,7 +160,7 @@ class Soak:
         assert (self.command or start(self.study)).wait() == 0
 
 
-def prepare(design: Design, home: Path) -> Study:
+def prepare(design: Design, home: Path) -> StudyPlan:
     os.environ["BIOSHIFT_HOME"] = str(home)
     study = plan(design)
     study.save()
@@ -167,7 +169,7 @@ def prepare(design: Design, home: Path) -> Study:
 
 def results(home: Path) -> dict[Path, bytes]:
     """Every weight, prediction and vector. The records hold times, which differ."""
-    files = (file for file in home.glob("results/*/*") if file.name != seals.RECORD)
+    files = (file for file in home.glob("results/*/*") if file.name != manifest.RECORD)
     return {file.relative_to(home): file.read_bytes() for file in files}
 
 

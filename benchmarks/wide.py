@@ -19,8 +19,8 @@ from browsing import TIMED_CLICK, Tab, chromium, running_server, tour
 from measuring import BIOSHIFT, measure
 
 import bioshift
-from bioshift.analysis import flattening, projection
-from bioshift.studies import store
+from bioshift.inspection import flattening, projection
+from bioshift.storage import store
 
 from analysis.stored_studies import finish, planned  # isort: skip
 

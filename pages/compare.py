@@ -2,10 +2,10 @@
 
 import streamlit as st
 
-from bioshift.analysis import published_entities
-from bioshift.analysis.compare.comparison import DEFAULT_T_TEST, compare
-from bioshift.ui import compare as show
-from bioshift.ui import compare_choices as choose
+from bioshift.dashboard.compare import choices as choose
+from bioshift.dashboard.compare import content as show
+from bioshift.reporting.compare.comparison import DEFAULT_T_TEST, compare
+from bioshift.reporting.published import published_entities
 
 with st.container():
     source = choose.heading("Compare models")

@@ -3,11 +3,11 @@
 import streamlit as st
 
 from bioshift.corpora import library
-from bioshift.ui import corpus_views as views
-from bioshift.ui.corpus_documents import documents
-from bioshift.ui.corpus_import import import_form
-from bioshift.ui.corpus_schema import schema
-from bioshift.ui.view import choice, read_only
+from bioshift.dashboard.corpora import views
+from bioshift.dashboard.corpora.documents import documents
+from bioshift.dashboard.corpora.import_form import import_form
+from bioshift.dashboard.corpora.schema import schema
+from bioshift.dashboard.view import choice, read_only
 
 OF_ONE_CORPUS = {
     "Statistics": views.statistics,

@@ -2,11 +2,12 @@
 
 import streamlit as st
 
-from bioshift.analysis import caveats, overview
-from bioshift.ui import overview as show
-from bioshift.ui.results import show_notes, warn
-from bioshift.ui.study_picker import pick_study
-from bioshift.ui.text import finding, plain
+from bioshift.dashboard.controls import show_notes, warn
+from bioshift.dashboard.overview import content as show
+from bioshift.dashboard.study_picker import pick_study
+from bioshift.dashboard.text import finding, plain
+from bioshift.reporting import caveats
+from bioshift.reporting.sections import overview
 
 results = pick_study("Overview")
 show.introduction(results)

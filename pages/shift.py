@@ -2,14 +2,14 @@
 
 import streamlit as st
 
-from bioshift.analysis import shift, transfer
-from bioshift.figures.shift import correlation_figure, distances_figure
-from bioshift.ui.projection import show_projection
-from bioshift.ui.results import pick_model, show_notes, table_on_demand
-from bioshift.ui.show import show_figure
-from bioshift.ui.sources import show_sources
-from bioshift.ui.study_picker import pick_study
-from bioshift.ui.text import finding
+from bioshift.dashboard.controls import pick_model, show_notes, table_on_demand
+from bioshift.dashboard.shift.maps import show_projection
+from bioshift.dashboard.shift.sources import show_sources
+from bioshift.dashboard.show import show_figure
+from bioshift.dashboard.study_picker import pick_study
+from bioshift.dashboard.text import finding
+from bioshift.reporting.figures.shift import correlation_figure, distances_figure
+from bioshift.reporting.sections import shift, transfer
 
 results = pick_study("Domain shift", prefer="transfer", only=True)
 models = shift.models_with_vectors(results)

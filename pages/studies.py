@@ -2,12 +2,12 @@
 
 import streamlit as st
 
+from bioshift.dashboard.studies.launch_form import launch_form
+from bioshift.dashboard.studies.progress import follow
+from bioshift.dashboard.studies.progress_details import disk_use
+from bioshift.dashboard.text import finding
+from bioshift.dashboard.view import choice, read_only
 from bioshift.studies import study as studies
-from bioshift.ui.launch import launch_form
-from bioshift.ui.progress import follow
-from bioshift.ui.progress_details import disk_use
-from bioshift.ui.text import finding
-from bioshift.ui.view import choice, read_only
 
 st.title("Studies")
 stored = {study.id: study for study in studies.stored()}

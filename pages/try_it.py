@@ -2,13 +2,13 @@
 
 import streamlit as st
 
+from bioshift.dashboard.text import finding
+from bioshift.dashboard.try_it import form as try_form
+from bioshift.dashboard.try_it.answer import show_answer
+from bioshift.dashboard.try_it.model_process import SHARED
+from bioshift.dashboard.view import choice, read_only
 from bioshift.errors import UserError
 from bioshift.studies import stored_models
-from bioshift.ui import try_form
-from bioshift.ui.text import finding
-from bioshift.ui.try_answer import show_answer
-from bioshift.ui.try_process import SHARED
-from bioshift.ui.view import choice, read_only
 
 heading, picker = st.columns([2, 3], gap="medium", vertical_alignment="bottom")
 heading.title("Try it")

@@ -14,26 +14,33 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from bioshift import outputs
-from bioshift.analysis import caveats, given, matrices, overview, shelf
-from bioshift.analysis import predictions as scored
-from bioshift.analysis.compare.comparison import DEFAULT_MARGIN, DEFAULT_T_TEST, Comparison, compare
-from bioshift.analysis.compare.opening import from_results
-from bioshift.analysis.results import Results
-from bioshift.analysis.sharing import exchange, methods_paragraph, packs
-from bioshift.analysis.transfer import leading_model
 from bioshift.corpora import files, importing, library, reading
 from bioshift.corpora.model import Corpus
 from bioshift.errors import UserError, disk_faults
-from bioshift.figures import report, sections, tables
-from bioshift.figures.comparison import score_figure
-from bioshift.figures.curve import curve_figure
-from bioshift.figures.matrix import matrix_figure
+from bioshift.reporting import blocks as sections
+from bioshift.reporting import caveats, methods_paragraph, report, study_index, tables
+from bioshift.reporting.compare.comparison import (
+    DEFAULT_MARGIN,
+    DEFAULT_T_TEST,
+    Comparison,
+    compare,
+)
+from bioshift.reporting.compare.opening import from_results
+from bioshift.reporting.figures.comparison import score_figure
+from bioshift.reporting.figures.curve import curve_figure
+from bioshift.reporting.figures.matrix import matrix_figure
+from bioshift.reporting.sections import matrices, overview
+from bioshift.reporting.sections.transfer import leading_model
+from bioshift.reporting.sharing import exchange, packs
+from bioshift.scoring import external
+from bioshift.scoring import predictions as scored
+from bioshift.scoring.results import Results
 from bioshift.studies import retention, stored_models
 from bioshift.studies import study as studies
 from bioshift.studies.design import Design
 from bioshift.studies.export import plan_file
-from bioshift.studies.launch import Machine
 from bioshift.studies.plan import plan
+from bioshift.worker.launch import Machine
 
 File = str | PathLike[str]
 Names = str | Sequence[str]
@@ -50,7 +57,7 @@ class Study:
 
     @property
     def _results(self) -> Results:
-        return shelf.open_results(self.id)
+        return study_index.open_results(self.id)
 
     @property
     def cells(self) -> pd.DataFrame:
@@ -133,7 +140,7 @@ class Study:
     def score(self, predictions: File | pd.DataFrame, name: str = "") -> "Study":
         """A new study, which has your own system's predictions beside these models'."""
         rows = predictions if isinstance(predictions, pd.DataFrame) else _path(predictions)
-        made, _, notes = given.beside(self._stored(), rows, name)
+        made, _, notes = external.beside(self._stored(), rows, name)
         _warn(notes)
         return Study(made.id)
 
@@ -177,7 +184,7 @@ class Study:
         with outputs.writing(_path(file), kind, overwrite) as output:
             output.write(exchange.pack(self._results, maps, with_text))
 
-    def _stored(self) -> studies.Study:
+    def _stored(self) -> studies.StudyPlan:
         if self._results.about.origin != "live":
             raise UserError(f"{self.id} holds scores, but no predictions or models. Run a study.")
         return studies.load(self.id)
@@ -218,7 +225,7 @@ def _new(kind: str, corpora: Names, models: Names, settings: dict[str, Any]) -> 
     return _work(plan(design), machine)
 
 
-def _work(study: studies.Study, machine: Machine) -> Study:
+def _work(study: studies.StudyPlan, machine: Machine) -> Study:
     from bioshift.worker.drain import drain
 
     def finished(job: studies.Job, outcome: Any) -> None:
@@ -240,11 +247,13 @@ def open_study(name: File) -> Study:
     """By its id or name, or from a packed file."""
     if (path := _path(name)).suffix == packs.SUFFIX or isinstance(name, PathLike):
         return Study(exchange.take_in(packs.read_bytes(path), str(path)).about.id)
-    return Study(shelf.open_results(name).about.id)
+    return Study(study_index.open_results(name).about.id)
 
 
 def list_studies() -> pd.DataFrame:
-    rows = [(a.id, a.title, a.design.task, a.design.kind, a.origin) for a in shelf.available()]
+    rows = [
+        (a.id, a.title, a.design.task, a.design.kind, a.origin) for a in study_index.available()
+    ]
     return pd.DataFrame(rows, columns=["study", "title", "task", "kind", "origin"])
 
 

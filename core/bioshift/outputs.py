@@ -18,19 +18,21 @@ PRIVATE = 0o600
 HEAD = 1024  # bytes
 
 
-class Kind(NamedTuple):
+class OutputKind(NamedTuple):
     name: str
     is_private: bool = True  # it holds corpus text or document ids
     signature: bytes = b"(?!)"  # how any such file starts, for kinds that nobody edits by hand
 
 
-CORPUS, PREDICTIONS = Kind("an exported corpus"), Kind("predictions")
-STUDY_FILE = Kind("a study file", False)
-REPORT = Kind("a report", False, rb"(?s)\s*<!doctype html>.*default-src 'none'; script-src 'uns")
-PACK = Kind("a pack", False, rb"(?s)PK\x03\x04.{26}format\.json")
+CORPUS, PREDICTIONS = OutputKind("an exported corpus"), OutputKind("predictions")
+STUDY_FILE = OutputKind("a study file", False)
+REPORT = OutputKind(
+    "a report", False, rb"(?s)\s*<!doctype html>.*default-src 'none'; script-src 'uns"
+)
+PACK = OutputKind("a pack", False, rb"(?s)PK\x03\x04.{26}format\.json")
 
 
-def check(path: Path, kind: Kind, overwrite: bool = False) -> None:
+def check(path: Path, kind: OutputKind, overwrite: bool = False) -> None:
     """Refuse a place that `writing` would refuse, before any work is spent."""
     if not path.parent.is_dir():
         raise UserError(f"Cannot write {path}: there is no folder {path.parent}. Make it first.")
@@ -48,7 +50,7 @@ def check(path: Path, kind: Kind, overwrite: bool = False) -> None:
 
 
 @contextmanager
-def writing(path: Path, kind: Kind, overwrite: bool = False) -> Iterator[BinaryIO]:
+def writing(path: Path, kind: OutputKind, overwrite: bool = False) -> Iterator[BinaryIO]:
     """The file appears whole or not at all. A private one is for its owner alone."""
     check(path, kind, overwrite)
     target = path.resolve()  # a link stays one
@@ -69,12 +71,12 @@ def writing(path: Path, kind: Kind, overwrite: bool = False) -> Iterator[BinaryI
         _mark_file(target).write_text(_mark(target, kind))
 
 
-def write(path: Path, data: bytes, kind: Kind, overwrite: bool = False) -> None:
+def write(path: Path, data: bytes, kind: OutputKind, overwrite: bool = False) -> None:
     with writing(path, kind, overwrite) as file:
         file.write(data)
 
 
-def _holds_nothing_to_lose(path: Path, kind: Kind) -> bool:
+def _holds_nothing_to_lose(path: Path, kind: OutputKind) -> bool:
     with path.open("rb") as file:
         head = file.read(HEAD)
     if not head or re.match(kind.signature, head):
@@ -88,7 +90,7 @@ def _mark_file(path: Path) -> Path:
     return user_state_path("bioshift-outputs") / workspace.digest(str(path))
 
 
-def _mark(path: Path, kind: Kind) -> str:
+def _mark(path: Path, kind: OutputKind) -> str:
     with path.open("rb") as file:
         return workspace.digest([kind.name, hashlib.file_digest(file, "sha256").hexdigest()])
 

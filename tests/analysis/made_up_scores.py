@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from bioshift.analysis.compare.scores import Scores
+from bioshift.stats.scores import Scores
 
 
 def scores_of(seconds=None, parents=None, **models):

@@ -9,7 +9,7 @@ from safetensors.numpy import save_file
 
 from bioshift.corpora import store as corpus_store
 from bioshift.corpora.model import CorpusInfo, Document, Mention, Relation, Schema
-from bioshift.studies import store
+from bioshift.storage import store
 from bioshift.studies.design import Design
 from bioshift.studies.plan import plan
 from bioshift.tasks import examples
@@ -79,7 +79,7 @@ def finish(study, cells=None, error=lambda cell: 0.1 if cell.source == cell.targ
 
 def _evaluate(study, cell, error):
     chance = np.random.default_rng(list(cell.evaluation.encode()))
-    found, scored = examples.of_part(study.design.task, cell.part)
+    found, scored = examples.of_subset(study.design.task, cell.subset)
     with store.writing(cell.evaluation) as (folder, record):
         record.update(seconds=0.1, examples=len(found), documents=scored.tolist())
         if study.design.task == "relations":

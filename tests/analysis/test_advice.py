@@ -1,7 +1,7 @@
 import numpy as np
 from analysis.made_up_scores import scores_of
 
-from bioshift.analysis.compare.comparison import compare
+from bioshift.reporting.compare.comparison import compare
 
 RNG = np.random.default_rng(0)
 BASE = np.linspace(50, 85, 9)

@@ -6,12 +6,13 @@ from analysis.stored_studies import add_corpus, document, documents, finish, pla
 from sklearn.metrics import f1_score
 from typer.testing import CliRunner
 
-from bioshift.analysis import columns, live
-from bioshift.analysis.live import cell_scores
 from bioshift.cli import app
-from bioshift.commands.predictions import predictions
+from bioshift.cli.predictions import predictions
 from bioshift.errors import UserError
-from bioshift.studies import store, type_mapping
+from bioshift.scoring import columns, live
+from bioshift.scoring.live import cell_scores
+from bioshift.storage import store
+from bioshift.studies import type_mapping
 
 
 def exported(study, folder):

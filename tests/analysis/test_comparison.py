@@ -10,11 +10,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
-from bioshift.analysis.compare import tables
-from bioshift.analysis.compare.comparison import compare, natural_reference
-from bioshift.analysis.compare.scores import Scores
 from bioshift.errors import UserError
-from bioshift.figures.comparison import difference_figure, score_figure
+from bioshift.reporting.compare import tables
+from bioshift.reporting.compare.comparison import compare, natural_reference
+from bioshift.reporting.figures.comparison import difference_figure, score_figure
+from bioshift.stats.scores import Scores
 
 BASE = np.array([60, 65, 70, 75, 80, 85, 62, 72])
 WOBBLE = np.array([0.1, -0.2, 0.3, -0.4, 0.25, -0.15, 0.05, -0.35])

@@ -4,17 +4,18 @@ import subprocess
 import sys
 from dataclasses import replace
 
+import msgspec
 import pytest
 from analysis.stored_studies import add_corpus, finish, planned
 from scipy import stats
 
-from bioshift.analysis import shelf
-from bioshift.analysis.compare.comparison import compare
-from bioshift.analysis.compare.opening import from_results, open_scores
-from bioshift.analysis.compare.tables import score_table
-from bioshift.analysis.results import CorpusFacts
 from bioshift.errors import UserError
-from bioshift.figures.tables import to_csv
+from bioshift.reporting import study_index
+from bioshift.reporting.compare.comparison import compare
+from bioshift.reporting.compare.opening import from_results, open_scores
+from bioshift.reporting.compare.tables import score_table
+from bioshift.reporting.tables import to_csv
+from bioshift.scoring.results import CorpusFacts
 
 ERRORS = {"good": 0.05, "poor": 0.5, "dictionary": 0.3, "types-distance": 0.3}
 
@@ -63,9 +64,11 @@ def test_an_added_baseline_stays_out_of_the_tests_but_is_not_hidden():
 
 
 def test_folds_by_sentence_are_pointed_out():
-    results = shelf.open_results(finish(crossval(), error=error).id)
+    results = study_index.open_results(finish(crossval(), error=error).id)
     assert from_results(results).remarks == ()
-    loose = replace(results.about, corpora={"a": CorpusFacts("social", has_documents=False)})
+    loose = msgspec.structs.replace(
+        results.about, corpora={"a": CorpusFacts("social", has_documents=False)}
+    )
     (remark,) = from_results(replace(results, about=loose)).remarks
     assert "no documents to fold by in a" in remark
 

@@ -12,8 +12,9 @@ from seqeval.scheme import IOB2, Entities
 from sklearn import metrics
 
 from bioshift.corpora.model import ConceptRelation, Corpus, CorpusInfo, Document, Mention, Schema
-from bioshift.tasks import count_scores, relation_scores
-from bioshift.tasks.entity_scores import Matching
+from bioshift.tasks import count_scores
+from bioshift.tasks.entities.matching import Matching
+from bioshift.tasks.relations import relation_scores
 
 SAME = {"A": "A", "B": "B"}
 LABEL = st.integers(0, 1)

@@ -5,8 +5,8 @@ import pandas as pd
 from hypothesis import assume, given
 from hypothesis import strategies as st
 
-from bioshift.analysis.compare.ranks import friedman_finding, nemenyi_finding, rank_models
-from bioshift.figures.critical_difference import critical_difference_figure
+from bioshift.reporting.figures.critical_difference import critical_difference_figure
+from bioshift.stats.ranks import friedman_finding, nemenyi_finding, rank_models
 
 
 def drawn_bars(ranking):

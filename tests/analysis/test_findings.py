@@ -9,16 +9,19 @@ import pytest
 from analysis.stored_studies import add_corpus, document, documents, finish, planned
 from scipy.stats import rankdata, spearmanr
 
-from bioshift.analysis import breakdown, caveats, live, matrices, questions, shift, transfer
-from bioshift.analysis import transfer_tables as tables
-from bioshift.analysis.compare.comparison import compare
-from bioshift.analysis.compare.opening import from_results
-from bioshift.analysis.overview import answers
-from bioshift.analysis.results import About, CorpusFacts, Making, ModelFacts, Results
-from bioshift.analysis.shelf import open_results
-from bioshift.figures.losses import loss_curves
-from bioshift.figures.matrix import matrix_figure
-from bioshift.figures.sections import sections
+from bioshift.reporting import caveats
+from bioshift.reporting.blocks import sections
+from bioshift.reporting.compare.comparison import compare
+from bioshift.reporting.compare.opening import from_results
+from bioshift.reporting.figures.losses import loss_curves
+from bioshift.reporting.figures.matrix import matrix_figure
+from bioshift.reporting.sections import breakdown, matrices, shift, transfer
+from bioshift.reporting.sections import domains as questions
+from bioshift.reporting.sections import transfer_tables as tables
+from bioshift.reporting.sections.overview import answers
+from bioshift.reporting.study_index import open_results
+from bioshift.scoring import live
+from bioshift.scoring.results import About, CorpusFacts, ModelFacts, Provenance, Results
 from bioshift.studies.design import Design
 
 
@@ -117,7 +120,7 @@ def test_the_recipe_is_not_credited_to_its_network():
     by_target = np.tile([0.6, 0.7, 0.8], (3, 1)) + 0.1 * np.eye(3)
     plain = made_up(by_target, distance=1 - np.eye(3))
     models = {"m": ModelFacts("encoder"), "m+transfer": ModelFacts("encoder", "transfer")}
-    plain = replace(plain, about=replace(plain.about, making=Making(models, {}, (), ())))
+    plain = replace(plain, about=replace(plain.about, provenance=Provenance(models, {}, (), ())))
     both = replace(plain, cells=pd.concat([plain.cells.assign(model="m+transfer"), plain.cells]))
     assert "recipe" not in transfer.survival(both, "m").detail
     assert "on 3 of 3 targets" in transfer.survival(both, "m+transfer").detail

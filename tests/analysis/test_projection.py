@@ -7,11 +7,12 @@ import pandas as pd
 import pytest
 from analysis.stored_studies import add_corpus, document, documents, finish, planned
 
-from bioshift.analysis import flattening, live, points, projection, vectors
-from bioshift.analysis.predictions import scored_rows
-from bioshift.analysis.sharing import exchange
 from bioshift.errors import UserError
-from bioshift.figures.shift import projection_figure
+from bioshift.inspection import flattening, points, projection
+from bioshift.reporting.figures.shift import projection_figure
+from bioshift.reporting.sharing import exchange
+from bioshift.scoring import live, vectors
+from bioshift.scoring.predictions import scored_rows
 
 
 def projected(task, model, **options):

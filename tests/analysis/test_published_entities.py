@@ -1,9 +1,9 @@
 import pytest
 from scipy import stats
 
-from bioshift.analysis.compare.comparison import compare, natural_reference
-from bioshift.analysis.compare.opening import open_scores
-from bioshift.analysis.published_entities import printed_and_recomputed
+from bioshift.reporting.compare.comparison import compare, natural_reference
+from bioshift.reporting.compare.opening import open_scores
+from bioshift.reporting.published.published_entities import printed_and_recomputed
 
 
 def table_3():

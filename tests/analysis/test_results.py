@@ -10,12 +10,13 @@ from safetensors.numpy import load_file
 from scipy import stats
 from sklearn import metrics
 
-from bioshift.analysis import live, results, scoring, shelf, vectors
-from bioshift.analysis.columns import Column
-from bioshift.analysis.live import cell_scores
-from bioshift.analysis.predictions import scored_rows
 from bioshift.corpora.model import Relation
-from bioshift.studies import store
+from bioshift.reporting import study_index
+from bioshift.scoring import live, results, tabulate, vectors
+from bioshift.scoring.columns import Column
+from bioshift.scoring.live import cell_scores
+from bioshift.scoring.predictions import scored_rows
+from bioshift.storage import store
 
 
 def mean_of(found, source, target, model="linear"):
@@ -34,7 +35,7 @@ def test_a_bundle_holds_the_cells_scores_and_no_text_at_every_stage(task, kind, 
     add_corpus("b")
     study = planned("a", "b", task=task, kind=kind)
     for done in (0, 1, len(study.cells)):
-        found = shelf.open_results(finish(study, study.cells[:done]).id)
+        found = study_index.open_results(finish(study, study.cells[:done]).id)
         live._remembered.cache_clear()  # or else both would be one table
         scores = cell_scores(study)
         pd.testing.assert_frame_equal(found.cells[list(scores)], scores)
@@ -166,7 +167,7 @@ def test_scoring_as_results_come_in_any_order_equals_scoring_afresh(task, kind):
     study = planned("a", "b", task=task, kind=kind, seeds=2, **settings[kind])
     for some in np.array_split(np.random.default_rng(0).permutation(study.cells), 5):
         stepwise = live.of_study(finish(study, some))
-        afresh = scoring.score(
+        afresh = tabulate.score(
             stepwise.about, replace(study, created=len(some) + stepwise.unfinished + 0.5)
         )
         for name in results.TABLES:

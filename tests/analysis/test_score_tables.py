@@ -2,8 +2,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from bioshift.analysis.compare.opening import from_file
 from bioshift.errors import UserError
+from bioshift.reporting.compare.opening import from_file
 
 EXPECTED = {"bert": {"cdr": 0.852, "chia": 0.61}, "mine": {"cdr": 0.879, "chia": 0.604}}
 LONG = "cdr,bert,.852\ncdr,mine,.879\nchia,bert,.61\nchia,mine,.604\n"

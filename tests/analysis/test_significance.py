@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from scipy import stats
 from statsmodels.stats.multitest import multipletests
 
-from bioshift.analysis.compare import significance
+from bioshift.stats import significance
 
 tied_differences = st.lists(st.integers(-4, 4), min_size=2, max_size=7)
 distinct_differences = st.lists(

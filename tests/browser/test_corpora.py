@@ -10,7 +10,7 @@ from playwright.sync_api import expect
 
 from bioshift.corpora import importing, library
 from bioshift.studies import study as studies
-from bioshift.studies.launch import cancel
+from bioshift.worker.launch import cancel
 
 MARKUP = "<img src=x>**b**"
 

@@ -11,10 +11,11 @@ from analysis.stored_studies import add_corpus, finish, planned
 from playwright.sync_api import expect
 from sklearn.metrics import f1_score
 
-from bioshift.analysis import projection, vectors
-from bioshift.studies import store
+from bioshift.inspection import projection
+from bioshift.scoring import vectors
+from bioshift.storage import store
 from bioshift.studies import study as studies
-from bioshift.studies.launch import cancel
+from bioshift.worker.launch import cancel
 
 CORPUS_TEXT = re.compile(r"term\d")
 

@@ -8,7 +8,7 @@ import pytest
 from analysis.stored_studies import finish, planned
 from playwright.sync_api import expect
 
-from bioshift.analysis.live import cell_scores
+from bioshift.scoring.live import cell_scores
 
 SAMPLES = ("sample-abstracts", "sample-notes", "sample-posts")
 

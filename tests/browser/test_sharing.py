@@ -7,9 +7,10 @@ import pytest
 from analysis.stored_studies import add_corpus, finish, planned
 from playwright.sync_api import expect
 
-from bioshift.analysis import flattening, shelf
-from bioshift.analysis.sharing import exchange
-from bioshift.figures.report import report
+from bioshift.inspection import flattening
+from bioshift.reporting import study_index
+from bioshift.reporting.report import report
+from bioshift.reporting.sharing import exchange
 
 MARKUP = "</script><b id=marked>m"
 
@@ -38,7 +39,7 @@ def test_a_study_travels_as_a_pack_and_is_read_offline(
     monkeypatch.setattr(flattening, "flatten", lambda vectors, *_: vectors[:, :2])
     add_corpus("a")
     add_corpus("b", domain="clinical")
-    results = shelf.open_results(finish(planned("a", "b", models=[MARKUP, "other"])).id)
+    results = study_index.open_results(finish(planned("a", "b", models=[MARKUP, "other"])).id)
     pack = exchange.pack(results)
 
     tab = visit(serve(tmp_path / "collaborator"), "shift").click("Share")
@@ -69,7 +70,7 @@ def test_a_study_travels_as_a_pack_and_is_read_offline(
 
 
 def test_a_cross_validation_has_a_report(browser, tmp_path):
-    content = report(shelf.open_results("paper-entities"))
+    content = report(study_index.open_results("paper-entities"))
     page, problems = offline(browser, content, tmp_path / "report.html")
     assert "p = 0.0007" in page.locator("#models-in-domain").inner_text()
     assert page.locator(".plot").count() == 3 and problems == []

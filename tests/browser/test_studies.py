@@ -12,12 +12,13 @@ from playwright.sync_api import expect
 from scipy.stats import spearmanr
 from sklearn.metrics import f1_score
 
-from bioshift.studies import presets, status, store
+from bioshift.storage import store
+from bioshift.studies import presets, status
 from bioshift.studies import study as studies
 from bioshift.studies.design import Design
-from bioshift.studies.launch import cancel
 from bioshift.studies.plan import plan
 from bioshift.studies.presets import SAMPLES
+from bioshift.worker.launch import cancel
 
 TRAINING_MS = 240_000
 

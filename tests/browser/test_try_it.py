@@ -5,9 +5,9 @@ import json
 import pytest
 from using.commands import bioshift
 
+from bioshift.dashboard.try_it.marking import marked
+from bioshift.dashboard.try_it.model_process import ModelProcess
 from bioshift.studies.stored_models import choose
-from bioshift.ui.try_marking import marked
-from bioshift.ui.try_process import ModelProcess
 
 TEXT = "<b>Zyxwv</b> *saw* cisplatin-induced seizures in rats."
 

@@ -29,12 +29,12 @@ from faults.processes import (
 
 from bioshift import workspace
 from bioshift.errors import UserError
-from bioshift.studies import launch, status
-from bioshift.studies.launch import Machine
-from bioshift.worker import cluster_local
+from bioshift.studies import status
+from bioshift.worker import cluster_local, launch
 from bioshift.worker.cluster_task import run_job
 from bioshift.worker.drain import drain
 from bioshift.worker.isolation import Request
+from bioshift.worker.launch import Machine
 
 LOOPBACK = "127.0.0.1"
 

@@ -8,21 +8,22 @@ from corpora.writers import as_files
 from using.commands import bioshift as command
 
 import bioshift
-from bioshift.analysis.corpus import health, statistics, type_pairs
-from bioshift.corpora import exporting, files, importing, library, reading
+from bioshift.corpora import exporting, files, importing, library, reading, statistics
+from bioshift.health import checks
 from bioshift.studies.design import Design
 from bioshift.studies.plan import plan
 from bioshift.tasks import examples
+from bioshift.tasks.relations import type_pairs
 
 
 def pairs_of(name):
     """All the pairs of a corpus, as a study makes them."""
-    part = plan(Design(corpora=(name,), models=("linear",))).cells[0].part
+    part = plan(Design(corpora=(name,), models=("linear",))).cells[0].subset
     return examples.of_whole("relations", part).table
 
 
 def warnings(name):
-    return [check.name for check in health.health(library.info(name)) if check.warns]
+    return [check.name for check in checks.health(library.info(name)) if check.warns]
 
 
 @pytest.mark.parametrize(
@@ -130,7 +131,7 @@ def test_duplicate_mentions_give_the_same_pairs_and_scores(shared):
 def test_duplicates_give_new_ids_to_relation_runs_alone(real_corpora):
     def corrections(task, model):
         design = Design(task=task, corpora=("chia",), models=(model,))
-        return plan(design).cells[-1].part.corrections
+        return plan(design).cells[-1].subset.corrections
 
     assert corrections("relations", "linear") == ("distinct-pairs",)
     assert "distinct-pairs" not in corrections("entities", "dictionary")

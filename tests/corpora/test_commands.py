@@ -6,7 +6,7 @@ import pytest
 from corpora.writers import NOTES, brat, save
 from typer.testing import CliRunner
 
-from bioshift.commands.corpus import app
+from bioshift.cli.corpus import app
 from bioshift.errors import UserError
 
 

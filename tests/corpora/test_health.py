@@ -6,8 +6,9 @@ from itertools import combinations
 
 from corpora.writers import as_files
 
-from bioshift.analysis.corpus import duplicates, health, statistics
-from bioshift.corpora import importing, library
+from bioshift.corpora import importing, library, statistics
+from bioshift.health import checks as health
+from bioshift.health import duplicates
 from bioshift.tasks.words import Words
 
 

@@ -35,7 +35,7 @@ def test_nor_in_a_format_whose_ids_are_meant_as_pubmeds():
     study = bioshift.transfer(["a", "b", "c"], "dictionary", task="entities", pooled=True)
     assert set(study.cells.dropped) == {0}
     pool = list(studies.load(study.id).runs.values())[-1]
-    each = [len(examples.of_part("entities", part)[0]) for part in pool.sources]
+    each = [len(examples.of_subset("entities", part)[0]) for part in pool.sources]
     assert len(examples.pooled("entities", pool.sources)) == sum(each)
 
 

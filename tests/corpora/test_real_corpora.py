@@ -5,8 +5,8 @@ from itertools import combinations_with_replacement
 import pytest
 from corpora.writers import read
 
-from bioshift.analysis.corpus import duplicates, statistics
-from bioshift.corpora import files, importing, library, schemas
+from bioshift.corpora import files, importing, library, schemas, statistics
+from bioshift.health import duplicates
 
 # archive: documents, mentions, relations, problems
 COUNTS = {

@@ -4,7 +4,7 @@ import asyncio
 
 import pytest
 
-from bioshift.access import TokenGuard
+from bioshift.dashboard.access import TokenGuard
 
 HOST = "127.0.0.1:8501"
 

@@ -8,8 +8,8 @@ import pytest
 from analysis.stored_studies import add_corpus, document, finish, planned
 from streamlit.testing.v1 import AppTest
 
-from bioshift.analysis import shelf
-from bioshift.ui.transfer import views
+from bioshift.dashboard.transfer.views import views
+from bioshift.reporting import study_index
 
 ROOT = Path(__file__).parents[2]
 
@@ -40,7 +40,7 @@ def page(monkeypatch):
 
 def every_view(page, study_id):
     page("overview", study=study_id)
-    results = shelf.open_results(study_id)
+    results = study_index.open_results(study_id)
     for view in views(results):
         for model in results.models[:: max(1, len(results.models) - 1)]:
             page("transfer", study=study_id, view=view, model=model)
@@ -73,10 +73,10 @@ def test_a_cross_validation_has_an_overview_and_no_transfer_matrix(page, task):
 
 
 def test_a_bundle_that_carries_its_points_is_drawn_without_a_workspace(page, monkeypatch):
-    paper = shelf.open_results("paper-relations")
+    paper = study_index.open_results("paper-relations")
     places = {"target": ["CDR", "i2b2"], "neighbour": "CDR", "x": [0.0, 1.0], "y": 0.0}
     keys = {"model": "LSTM+CA", "source": "CDR", "method": "umap"}
     points = pd.DataFrame(places | keys | {"label": "related", "outcome": "missed"})
     packed = replace(paper, about=replace(paper.about, id="p", origin="packed"), points=points)
-    monkeypatch.setitem(shelf.PUBLISHED, "p", lambda: packed)
+    monkeypatch.setitem(study_index.PUBLISHED, "p", lambda: packed)
     assert "50% of examples" in page("shift", study="p")

@@ -10,9 +10,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from bioshift.figures import tables
-from bioshift.figures.theme import PALETTE, corpus_colours, label
-from bioshift.ui.text import Highlight, marked_up, plain
+from bioshift.dashboard.text import Highlight, marked_up, plain
+from bioshift.reporting import tables
+from bioshift.reporting.figures.theme import PALETTE, corpus_colours, label
 
 AWKWARD = st.text("ab <>&\"'*_`[]()!#$%{}\\/|~=-1.", min_size=1, max_size=30)
 

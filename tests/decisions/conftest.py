@@ -1,9 +1,9 @@
 import pytest
 
 from bioshift.studies.design import Design
-from bioshift.studies.launch import Machine
 from bioshift.studies.plan import plan
 from bioshift.worker.execute import execute
+from bioshift.worker.launch import Machine
 
 
 @pytest.fixture

@@ -8,17 +8,20 @@ from analysis.stored_studies import add_corpus, documents
 from sklearn.metrics import f1_score
 from using.commands import bioshift
 
-from bioshift.analysis import curve, predictions, shelf
-from bioshift.analysis.compare.opening import from_results
-from bioshift.analysis.sharing import exchange, packs
 from bioshift.errors import UserError
-from bioshift.figures.sections import sections
-from bioshift.studies import store, stored_models
+from bioshift.reporting import study_index
+from bioshift.reporting.blocks import sections
+from bioshift.reporting.compare.opening import from_results
+from bioshift.reporting.sections import curve
+from bioshift.reporting.sharing import exchange, packs
+from bioshift.scoring import predictions
+from bioshift.storage import store
+from bioshift.studies import stored_models
 from bioshift.studies import study as studies
 from bioshift.studies.checkpoints import Checkpoint
 from bioshift.studies.design import Design, read_design
 from bioshift.studies.plan import plan
-from bioshift.tasks import examples, parts
+from bioshift.tasks import examples, subsets
 from bioshift.worker import trained as models
 
 CURVE = Design("curve", corpora=("a", "b"), models=("linear",), sizes=(2, 5, 500))
@@ -42,7 +45,7 @@ def test_the_command_scores_each_point_and_shares_its_ends_with_the_matrix(train
         expected
     )
 
-    results = shelf.open_results(study.id)
+    results = study_index.open_results(study.id)
     table = curve.points(results, "linear")
     assert table.gain[5] == pytest.approx(expected["a", 5] - expected["b", 5])
     assert table.gain_low[5] <= table.gain[5] <= table.gain_high[5]
@@ -62,9 +65,9 @@ def test_samples_are_nested_shared_by_both_curves_and_never_from_test():
     for cell in (cell for cell in study.cells if cell.labelled):
         sample, *source = study.runs[cell.run].sources
         assert [part.max_examples for part in (sample, *source)] == [None, *[7] * len(source)]
-        chosen = set(parts.documents(sample))
+        chosen = set(subsets.documents(sample))
         assert held.setdefault((cell.seed, cell.labelled), chosen) == chosen
-        assert len(chosen) == cell.labelled and chosen.isdisjoint(parts.documents(cell.part))
+        assert len(chosen) == cell.labelled and chosen.isdisjoint(subsets.documents(cell.subset))
     assert held[0, 2] < held[0, 5] < held[0, 18] and held[0, 5] != held[1, 5]
 
 
@@ -90,15 +93,15 @@ def test_a_sample_with_nothing_to_learn_is_a_point_and_not_a_failure(trained, ta
     study = trained("a", "c", task=task, kind="curve", sizes=(1,))
     cell = next(c for c in study.cells if (c.source, c.labelled, c.baseline) == ("c", 1, False))
     assert store.record(cell.run)["constant"]
-    data = examples.of_part(task, cell.part)[0]
+    data = examples.of_subset(task, cell.subset)[0]
     assert not models.load(study.runs[cell.run]).model.predict(data).values.any()
-    point = shelf.open_results(study.id).cells.iloc[study.cells.index(cell)]
+    point = study_index.open_results(study.id).cells.iloc[study.cells.index(cell)]
     assert point.one_class and 0 <= point.f1 < 0.5
 
 
 def test_both_entity_curves_are_scored_on_the_shared_types(trained):
     add_corpus("c", types=("Drug", "Gene"))
-    cells = shelf.open_results(trained("a", "c", task="entities", kind="curve").id).cells
+    cells = study_index.open_results(trained("a", "c", task="entities", kind="curve").id).cells
     assert set(cells.types) == {"chemical"} and cells.mentions.nunique() == 1
 
 
@@ -115,7 +118,7 @@ def test_both_entity_curves_are_scored_on_the_shared_types(trained):
 def test_the_sentence_says_from_where_the_source_stops_helping(gains, words):
     study = plan(CURVE)
     study.save()
-    results = shelf.open_results(study.id)
+    results = study_index.open_results(study.id)
     assert "not finished" in curve.meeting(results, "linear").sentence
     cells = results.cells
     gain = cells.labelled.map(dict(zip((0, 2, 5, 18), (0.04, *gains), strict=True)))

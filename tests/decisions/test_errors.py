@@ -7,9 +7,9 @@ from analysis.stored_studies import add_corpus, document, documents, finish, pla
 from scipy.stats import permutation_test
 from sklearn.metrics import f1_score
 
-from bioshift.analysis import vectors
-from bioshift.analysis.errors import buckets, cases, neighbours, paired
-from bioshift.analysis.live import cell_scores
+from bioshift.inspection import buckets, cases, neighbours, paired
+from bioshift.scoring import vectors
+from bioshift.scoring.live import cell_scores
 
 
 @pytest.fixture(autouse=True)

@@ -10,9 +10,11 @@ from analysis.stored_studies import add_corpus, documents, finish, planned
 from scipy.stats import entropy, spearmanr
 from using.commands import bioshift
 
-from bioshift.analysis import shelf, sources, sources_measures
 from bioshift.corpora import library
 from bioshift.errors import UserError
+from bioshift.inspection import distances
+from bioshift.reporting import study_index
+from bioshift.reporting.sections import sources
 
 
 def dialect(name, word, related=True):
@@ -30,15 +32,13 @@ def test_an_unlabelled_target_is_nearest_to_the_source_that_writes_like_it(train
     assert near["classifier"] < 0.7 and far["classifier"] > 0.95
     assert "a verdict takes five" in " ".join(answer["findings"])
 
-    counts = [
-        Counter(sources_measures.sample(library.info(name).id).tokens) for name in ("a", "new")
-    ]
+    counts = [Counter(distances.sample(library.info(name).id).tokens) for name in ("a", "new")]
     assert counts[0]["und"] == sum(d.text.count("und") for d in held["a"] if d.split != "test")
     p, q = (np.array([c[word] for word in counts[0] | counts[1]]) / c.total() for c in counts)
     divergence = entropy((p + q) / 2, base=2) - (entropy(p, base=2) + entropy(q, base=2)) / 2
     assert far["vocabulary"] == pytest.approx(divergence)
 
-    monkeypatch.delattr(sources_measures, "sample")  # a repeat reads no corpus
+    monkeypatch.delattr(distances, "sample")  # a repeat reads no corpus
     assert bioshift(f"sources {study.id} --target new") == answer
     with pytest.raises(UserError, match="no model 'x'"):
         bioshift(f"sources {study.id} --target new --model x")
@@ -48,14 +48,12 @@ def test_the_measures_do_not_read_relations_and_the_gap_is_in_words():
     dialect("a", "and"), dialect("b", "och")
     add_corpus("bare", [replace(d, relations=[]) for d in dialect("labelled", "und")])
     a, labelled, bare = (library.info(name).id for name in ("a", "labelled", "bare"))
-    for measure in sources_measures.OF_TEXT.values():
-        found = {measure(*map(sources_measures.sample, (a, other))) for other in (labelled, bare)}
+    for measure in distances.OF_TEXT.values():
+        found = {measure(*map(distances.sample, (a, other))) for other in (labelled, bare)}
         assert len(found) == 1
     # Mentions are 1 or 4 words apart, so the gap is 3 words for each pair that must move.
-    far = [(sources_measures.sample(corpus).distances == 4).mean() for corpus in (a, bare)]
-    assert sources_measures.between("mention_gap", a, bare) == pytest.approx(
-        3 * abs(np.diff(far)[0])
-    )
+    far = [(distances.sample(corpus).distances == 4).mean() for corpus in (a, bare)]
+    assert distances.between("mention_gap", a, bare) == pytest.approx(3 * abs(np.diff(far)[0]))
 
 
 @pytest.mark.parametrize("corpora", [4, 6])
@@ -63,7 +61,7 @@ def test_a_measure_that_predicts_is_named_only_with_enough_corpora(corpora):
     names = "abcdef"[:corpora]
     for name in names:
         add_corpus(name)
-    results = shelf.open_results(finish(planned(*names)).id)
+    results = study_index.open_results(finish(planned(*names)).id)
     cells = results.cells
     apart = 2.0 ** (cells.source.map(names.index) / 2) - 2 ** (cells.target.map(names.index) / 2)
     noise = np.random.default_rng(0).normal(0, 0.01, len(cells))

@@ -10,12 +10,13 @@ from dataclasses import replace
 
 import psutil
 
-from bioshift.analysis.live import cell_scores
-from bioshift.studies import seals, status, store
+from bioshift.scoring.live import cell_scores
+from bioshift.storage import manifest, store
+from bioshift.studies import status
 from bioshift.studies.design import Design
-from bioshift.studies.launch import Machine
 from bioshift.studies.plan import plan
 from bioshift.worker.drain import drain
+from bioshift.worker.launch import Machine
 
 ONE_THREAD = Machine(threads=1)
 TINY = Design(corpora=("sample-notes",), models=("linear",), max_train=48, max_test=30, epochs=2)
@@ -46,7 +47,7 @@ def scores(study):
 def stored_bytes(study):
     names = {*study.runs, *(cell.evaluation for cell in study.cells)}
     files = (file for name in names for file in store.path(name).iterdir())
-    return {(f.parent.name, f.name): f.read_bytes() for f in files if f.name != seals.RECORD}
+    return {(f.parent.name, f.name): f.read_bytes() for f in files if f.name != manifest.RECORD}
 
 
 @contextmanager

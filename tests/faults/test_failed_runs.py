@@ -18,14 +18,14 @@ from faults.processes import (
 )
 
 from bioshift import workspace
-from bioshift.analysis.live import cell_scores
 from bioshift.errors import UserError
+from bioshift.scoring.live import cell_scores
 from bioshift.studies import checkpoints, status
 from bioshift.studies.checkpoints import Checkpoint
-from bioshift.studies.launch import Machine
 from bioshift.studies.plan import plan
 from bioshift.worker.drain import drain
 from bioshift.worker.failures import NO_MEMORY, explain
+from bioshift.worker.launch import Machine
 
 
 def job_states(study):

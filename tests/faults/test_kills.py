@@ -28,9 +28,11 @@ from typer.testing import CliRunner
 
 from bioshift import workspace
 from bioshift.cli import app
-from bioshift.studies import launch, status, store
+from bioshift.storage import store
+from bioshift.studies import status
 from bioshift.studies.checkpoints import Checkpoint
 from bioshift.studies.plan import plan
+from bioshift.worker import launch
 from bioshift.worker.execute import execute
 
 SOAK = Path(__file__).parents[2] / "benchmarks" / "soak.py"

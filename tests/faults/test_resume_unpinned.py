@@ -14,7 +14,7 @@ from bioshift.errors import UserError
 from bioshift.studies import checkpoints, export, status
 from bioshift.studies.catalogue import ENCODERS
 from bioshift.studies.checkpoints import Checkpoint
-from bioshift.studies.own_models import GIVEN
+from bioshift.studies.own_models import EXTERNAL
 from bioshift.studies.pinning import pinned
 from bioshift.studies.plan import plan
 from bioshift.studies.study import evaluation_id, load
@@ -83,8 +83,8 @@ def test_what_was_pinned_stays_though_its_name_now_means_something_else(
     monkeypatch.chdir(tmp_path)
     study = planned(models=("./local", "bert", "own.py:Mine"))
     like = study.cells[0]
-    run = replace(study.runs[like.run], architecture=GIVEN + "0" * 20)
-    external = replace(like, model="theirs", run=run.id, evaluation=evaluation_id(run, like.part))
+    run = replace(study.runs[like.run], architecture=EXTERNAL + "0" * 20)
+    external = replace(like, model="theirs", run=run.id, evaluation=evaluation_id(run, like.subset))
     design = replace(study.design, models=(*study.design.models, "theirs"))
     runs, cells = study.runs | {run.id: run}, [*study.cells, external]
     study = replace(study, design=design, runs=runs, cells=cells)

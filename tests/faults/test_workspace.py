@@ -11,12 +11,13 @@ from faults.processes import ONE_THREAD, done, planned, scores, states, stored_b
 from typer.testing import CliRunner
 
 from bioshift import workspace
-from bioshift.analysis import live
 from bioshift.cli import app
 from bioshift.errors import UserError
-from bioshift.studies import launch, seals, status, store
+from bioshift.scoring import live
+from bioshift.storage import manifest, store
+from bioshift.studies import status
 from bioshift.studies import study as studies
-from bioshift.worker import isolation, trained
+from bioshift.worker import isolation, launch, trained
 from bioshift.worker.drain import drain
 
 
@@ -51,7 +52,7 @@ def test_no_flipped_bit_of_a_record_changes_what_it_says():
     with store.writing("result") as (folder, record):
         (folder / "table").write_text("rows")
         record.update(documents=[3, 14, 15], seconds=9.26)
-    file, chance = store.path("result") / seals.RECORD, random.Random(0)
+    file, chance = store.path("result") / manifest.RECORD, random.Random(0)
     whole = file.read_bytes()
     for place in chance.sample(range(len(whole)), 60):
         flip(file, place)
@@ -63,14 +64,16 @@ def test_no_flipped_bit_of_a_record_changes_what_it_says():
 def test_a_file_that_decays_untouched_is_noticed_before_it_is_scored(monkeypatch):
     study = done()
     folder = store.path(study.cells[-1].evaluation)
-    stamps, plain = seals._stamps(str(folder)), seals._stamps
+    stamps, plain = manifest._stamps(str(folder)), manifest._stamps
     flip(folder / "predictions.parquet")
     monkeypatch.setattr(
-        seals,
+        manifest,
         "_stamps",
-        lambda f: plain(f) if f != str(folder) or not (folder / seals.RECORD).exists() else stamps,
+        lambda f: (
+            plain(f) if f != str(folder) or not (folder / manifest.RECORD).exists() else stamps
+        ),
     )
-    seals._checked.cache_clear()
+    manifest._checked.cache_clear()
     assert status.of_study(study).state == "finished"
     assert live.of_study(study).unfinished == 1
     assert status.of_study(study).state == "interrupted"
@@ -79,7 +82,7 @@ def test_a_file_that_decays_untouched_is_noticed_before_it_is_scored(monkeypatch
 def test_large_weights_are_checked_when_they_are_used(monkeypatch):
     study = done()
     job = study.jobs()[-1]
-    monkeypatch.setattr(seals, "LARGE_BYTES", 100)
+    monkeypatch.setattr(manifest, "LARGE_BYTES", 100)
     flip(store.path(job.id) / "weights.safetensors")
     assert status.is_finished(job)
     with pytest.raises(UserError, match="damaged"):

@@ -7,9 +7,9 @@ from safetensors.torch import load_file, save_file
 from tiny_checkpoints import build, edit_config
 
 from bioshift.errors import UserError
-from bioshift.models.encoder import load_encoder
-from bioshift.models.tagger import Tagger
-from bioshift.models.tokenizer import Tokenizer
+from bioshift.models.backbones.tokenizer import Tokenizer
+from bioshift.models.heads.encoder import load_encoder
+from bioshift.models.heads.tagger import Tagger
 from bioshift.studies.checkpoints import fetch, resolve
 from bioshift.tasks import examples
 

@@ -5,9 +5,9 @@ import pandas as pd
 import pytest
 from marked_text import corpus, document
 
-from bioshift.models import consistency
-from bioshift.tasks import entities
+from bioshift.tasks.entities import tagging
 from bioshift.tasks.examples import of_corpus
+from bioshift.training.recipes import consistency
 
 TYPES = ["Disease", "Drug"]
 
@@ -37,7 +37,7 @@ def test_only_mentions_that_are_cut_short_are_broken():
     text = "Take [iron (III)|Drug] or [zinc (oral|Drug]) for [pain and|Disease] [flu|Disease]."
     examples = sentences("Skipped.", text).take(np.array([1]))
     used = consistency.uses(examples)
-    tags = entities.to_tags(examples.spans, TYPES, len(examples.words.codes))[used.place]
+    tags = tagging.to_tags(examples.spans, TYPES, len(examples.words.codes))[used.place]
     broken = consistency.broken(tags, TYPES, examples)
     assert " ".join(used.word[broken]) == "zinc ( oral pain and"
     assert not consistency.broken(0 * tags, TYPES, examples).any()

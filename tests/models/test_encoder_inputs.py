@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 from marked_text import corpus, document
 
 from bioshift.corpora.model import Mention, Schema
-from bioshift.models.pair_classifier import PairClassifier
-from bioshift.models.tagger import Tagger, windows
+from bioshift.models.heads.pair_classifier import PairClassifier
+from bioshift.models.heads.tagger import Tagger, windows
 from bioshift.studies.checkpoints import resolve
 from bioshift.tasks import examples
 from bioshift.training import batches, inference
@@ -75,15 +75,15 @@ def test_windows_tag_each_word_once_and_whole(sizes, room):
         assert 0 <= low <= offset[first] and offset[stop] <= high <= min(offset[-1], low + room)
 
 
-@pytest.mark.parametrize("by_piece", [False, True])
-def test_a_long_sentence_is_tagged_to_its_end(checkpoint, by_piece):
+@pytest.mark.parametrize("by_subword", [False, True])
+def test_a_long_sentence_is_tagged_to_its_end(checkpoint, by_subword):
     doc = document("the " * 300 + "[codeine|Drug]")
     data = examples.of_corpus("entities", corpus(doc, document("the drug")))
-    network = Tagger(checkpoint, ["Drug"], by_piece)
+    network = Tagger(checkpoint, ["Drug"], by_subword)
     features = network.features(data)
     prediction = inference.predict(network, data, features, CPU, with_vectors=True)
-    assert features["labels"].flat().tolist() == [0] * 300 + [1] * (7 if by_piece else 1) + [0, 0]
-    assert (len(prediction.values), len(prediction.piece_tags)) == (303, 309)
+    assert features["labels"].flat().tolist() == [0] * 300 + [1] * (7 if by_subword else 1) + [0, 0]
+    assert (len(prediction.values), len(prediction.subword_tags)) == (303, 309)
     assert prediction.vectors.shape == (2, 16)
 
 

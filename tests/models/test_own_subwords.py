@@ -12,9 +12,9 @@ from transformers import AutoTokenizer
 from using.commands import bioshift
 
 from bioshift.corpora import library
-from bioshift.models.pair_classifier import PairClassifier
-from bioshift.models.tagger import Tagger
-from bioshift.models.tokenizer import Tokenizer
+from bioshift.models.backbones.tokenizer import Tokenizer
+from bioshift.models.heads.pair_classifier import PairClassifier
+from bioshift.models.heads.tagger import Tagger
 from bioshift.studies import checkpoints, corrections
 from bioshift.studies.design import Design
 from bioshift.studies.plan import plan
@@ -22,7 +22,8 @@ from bioshift.studies.stored_models import choose
 from bioshift.tasks import examples
 from bioshift.tasks.words import Words
 from bioshift.worker import trained
-from bioshift.worker.drain import Machine, drain
+from bioshift.worker.drain import drain
+from bioshift.worker.launch import Machine
 
 SENTENCE = "IL-2 (5-mg) at 37°C didn't cause ulcers±β2 in ACGTTGCAGGCTAGCTAGGATCCGATTAGCCATGCATGC)."
 FAMILIES = [
@@ -92,7 +93,7 @@ def test_markers_leave_the_sentences_subwords_whole(roberta):
 def test_only_the_runs_that_read_otherwise_get_new_ids(roberta):
     def corrected(model):
         design = Design(corpora=("sample-notes",), models=(model,), epochs=1)
-        return plan(design).cells[-1].part.corrections
+        return plan(design).cells[-1].subset.corrections
 
     assert corrected("bert-tiny") == corrected("cnn-a") == ()
     assert corrected(roberta[0].location) == ("own-subwords",)

@@ -6,12 +6,12 @@ import tiny_checkpoints
 import torch
 from torch.testing import assert_close
 
-from bioshift.models import bert
-from bioshift.models.bert import Dense
-from bioshift.models.encoder import load_encoder
-from bioshift.models.layout import Padded
+from bioshift.models.backbones import bert
+from bioshift.models.backbones.bert import Dense
+from bioshift.models.backbones.layout import Padded
+from bioshift.models.backbones.pretrained import EMBEDDING_TABLE, bert_name
+from bioshift.models.heads.encoder import load_encoder
 from bioshift.models.network import dropout
-from bioshift.models.pretrained import PIECE_TABLE, bert_name
 from bioshift.models.ragged import PAD
 from bioshift.training.adam import Adam
 
@@ -69,10 +69,10 @@ def test_logits_and_gradients_equal_those_of_transformers(
     expected.square().mean().backward()
     logits.square().mean().backward()
     wanted = {bert_name(name): p.grad for name, p in plain.named_parameters() if p.grad is not None}
-    table = torch.zeros_like(wanted[PIECE_TABLE]).index_copy(
+    table = torch.zeros_like(wanted[EMBEDDING_TABLE]).index_copy(
         0, ours.pieces.ids, ours.pieces.rows.grad
     )
-    found = {PIECE_TABLE: table, "embeddings.position_embeddings.weight": ours.positions.grad}
+    found = {EMBEDDING_TABLE: table, "embeddings.position_embeddings.weight": ours.positions.grad}
     if ours.segments is not None:
         found["embeddings.token_type_embeddings.weight"] = ours.segments.grad
     for part in (module for module in ours.modules() if isinstance(module, Dense)):

@@ -8,7 +8,7 @@ import pytest
 import sentencepiece
 import tiny_checkpoints
 
-from bioshift.models.tokenizer import load_tokenizer
+from bioshift.models.backbones.tokenizer import load_tokenizer
 from bioshift.studies.checkpoints import fetch, resolve, small_files
 
 DEBERTA = {

@@ -5,9 +5,9 @@ import pytest
 from marked_text import corpus, document
 
 from bioshift.corpora.model import Mention, Schema
-from bioshift.models import structure
-from bioshift.models.familiarity import Familiarity
 from bioshift.tasks.examples import concatenate, of_corpus
+from bioshift.training.recipes import structure
+from bioshift.training.recipes.familiarity import Familiarity
 
 TYPES = ("Disease", "Drug", "Illness", "Pill", "Gene")
 ALL_PAIRS = Schema.of(TYPES, ["causes"], [(a, b) for a in TYPES for b in TYPES])

@@ -5,6 +5,7 @@ import json
 import zipfile
 from dataclasses import replace
 
+import msgspec
 import pandas as pd
 import pytest
 from analysis.stored_studies import add_corpus, document, finish, planned
@@ -13,12 +14,13 @@ from streamlit.testing.v1 import AppTest
 from typer.testing import CliRunner
 
 from bioshift import workspace
-from bioshift.analysis import overview, shelf
-from bioshift.analysis.results import TABLES
-from bioshift.analysis.sharing import exchange, packs
 from bioshift.cli import app
 from bioshift.errors import UserError
-from bioshift.figures.report import report
+from bioshift.reporting import study_index
+from bioshift.reporting.report import report
+from bioshift.reporting.sections import overview
+from bioshift.reporting.sharing import exchange, packs
+from bioshift.scoring.results import TABLES
 from bioshift.studies.design import read_design
 
 OVERVIEW = workspace.checkout() / "pages" / "overview.py"
@@ -52,13 +54,15 @@ def test_a_collaborator_gets_the_same_tables_and_findings(task, settings, tmp_pa
     add_corpus("b", domain="clinical")
     names = ("a", "b", "all trained on")[: 3 if "pooled" in settings else 2]
     study = planned(*names, task=task, models=["x"], **settings)
-    ours = shelf.open_results(finish(study, study.cells[:-1]).id)
+    ours = study_index.open_results(finish(study, study.cells[:-1]).id)
     file, run = str(tmp_path / "study.bioshift"), CliRunner().invoke
     assert run(app, ["pack", study.id, "-o", file, "--maps", "none"]).exit_code == 0
     answers = overview.answers(ours)
 
     monkeypatch.setenv("BIOSHIFT_HOME", str(tmp_path / "elsewhere"))
-    theirs = shelf.open_results(json.loads(run(app, ["open", file, "--json"]).stdout)["study"])
+    theirs = study_index.open_results(
+        json.loads(run(app, ["open", file, "--json"]).stdout)["study"]
+    )
     assert (theirs.about.origin, theirs.about.design) == ("packed", ours.about.design)
     for name in TABLES:
         if len(table := getattr(ours, name)):
@@ -74,23 +78,25 @@ def test_a_collaborator_gets_the_same_tables_and_findings(task, settings, tmp_pa
 
 def test_opening_replaces_nothing_and_can_be_undone():
     study = two_corpora()
-    results = exchange.shareable(shelf.open_results(study.id), "none")
-    posing = replace(results.about, id="paper-relations", origin="published", citation="Them")
-    before = shelf.available()
+    results = exchange.shareable(study_index.open_results(study.id), "none")
+    posing = msgspec.structs.replace(
+        results.about, id="paper-relations", origin="published", citation="Them"
+    )
+    before = study_index.available()
     opened = [
         exchange.take_in(packs.encode(replace(results, about=about)), "file").about
         for about in (results.about, results.about, posing)
     ]
-    added = [about for about in shelf.available() if about not in before]
+    added = [about for about in study_index.available() if about not in before]
     assert {about.id for about in added} == {about.id for about in opened}
     assert [(about.origin, about.citation) for about in added] == [("packed", "")] * 2
     for about in added:
         assert CliRunner().invoke(app, ["study", "delete", about.id, "-y"]).exit_code == 0
-    assert shelf.available() == before
+    assert study_index.available() == before
 
 
 def test_a_file_that_is_not_a_sound_pack_is_refused_and_not_kept(monkeypatch):
-    data = exchange.pack(shelf.open_results(two_corpora().id), "none")
+    data = exchange.pack(study_index.open_results(two_corpora().id), "none")
     files = members(data)
 
     def edited(name, change):
@@ -129,12 +135,12 @@ def test_a_file_that_is_not_a_sound_pack_is_refused_and_not_kept(monkeypatch):
 
 
 def test_shipped_studies_come_first_in_an_empty_workspace(tmp_path, monkeypatch):
-    data = exchange.pack(shelf.open_results(two_corpora().id), "none")
+    data = exchange.pack(study_index.open_results(two_corpora().id), "none")
     for name in ("encoders", "entities", "relations"):
         (tmp_path / f"{name}.bioshift").write_bytes(data)
     monkeypatch.setattr(packs, "SHIPPED", tmp_path)
     monkeypatch.setenv("BIOSHIFT_HOME", str(tmp_path / "empty"))
-    listed = [about.id for about in shelf.available()]
+    listed = [about.id for about in study_index.available()]
     assert listed[:3] == ["shipped-relations", "shipped-entities", "shipped-encoders"]
     monkeypatch.setattr("streamlit.page_link", lambda *_, **__: None)  # needs the navigation
     for read_only in ("", "1"):
@@ -158,7 +164,7 @@ def test_the_shipped_packs_match_their_study_files():
     assert {file.stem for file in files} == {"relations", "entities", "encoders"}
     assert sum(file.stat().st_size for file in files) < 5_000_000
     for file in files:
-        results = shelf.open_results(f"shipped-{file.stem}")
+        results = study_index.open_results(f"shipped-{file.stem}")
         assert results.about.design == designs[file.stem]
         assert not results.unfinished and not results.about.has_text
-        assert results.about.making.hardware
+        assert results.about.provenance.hardware

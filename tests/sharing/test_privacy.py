@@ -9,9 +9,10 @@ from dataclasses import replace
 import pytest
 from analysis.stored_studies import add_corpus, documents, finish, planned
 
-from bioshift.analysis import flattening, shelf
-from bioshift.analysis.sharing import exchange
-from bioshift.figures.report import report
+from bioshift.inspection import flattening
+from bioshift.reporting import study_index
+from bioshift.reporting.report import report
+from bioshift.reporting.sharing import exchange
 from bioshift.studies.checkpoints import Checkpoint
 
 TEXT, MENTION, DOCUMENT, FOLDER = "qqtext", "qqme", "qqdocument", "qqfolder"
@@ -42,7 +43,7 @@ def private_study(task):
     design = replace(study.design, vectors=f"C:\\{FOLDER}\\vectors.bin")
     study = replace(study, design=design, runs=runs, cells=cells)
     study.save()
-    return shelf.open_results(finish(study).id)
+    return study_index.open_results(finish(study).id)
 
 
 def unzipped(data):

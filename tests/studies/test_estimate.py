@@ -5,11 +5,12 @@ from dataclasses import replace
 import huggingface_hub
 import pytest
 
-from bioshift.studies import costs, estimate, presets, status, store
+from bioshift.storage import store
+from bioshift.studies import costs, estimate, presets, status
 from bioshift.studies.design import Design
 from bioshift.studies.plan import plan
 from bioshift.studies.presets import SAMPLES
-from bioshift.tasks.examples import of_part
+from bioshift.tasks.examples import of_subset
 
 
 @pytest.fixture
@@ -25,7 +26,7 @@ def true_seconds(job):
     """A slow machine on which time goes with words: to train on, and at a third, to score."""
 
     def words(part):
-        table = of_part("entities", part)[0].table
+        table = of_subset("entities", part)[0].table
         return int((table["stop"] - table["first"]).sum())
 
     if job.baseline:
@@ -100,6 +101,6 @@ def test_a_quick_study_does_no_more_work_for_more_corpora(kind):
     for corpora in (SAMPLES[:1], SAMPLES):
         study = plan(replace(presets.quick(corpora, kind=kind), models=("types-distance",)))
         trained = sum(run.sources[0].max_examples for run in study.runs.values())
-        scored = sum(cell.part.max_examples for cell in study.cells)
+        scored = sum(cell.subset.max_examples for cell in study.cells)
         assert trained == pytest.approx(presets.QUICK_TRAINING, rel=0.01)
         assert scored == pytest.approx(presets.QUICK_SCORING, rel=0.01)

@@ -15,16 +15,18 @@ from scipy.optimize import linear_sum_assignment
 from sklearn.metrics import f1_score, precision_score
 
 import bioshift
-from bioshift.analysis import live, making
-from bioshift.analysis.errors.cases import open_case, passages
 from bioshift.corpora.model import Relation
+from bioshift.inspection.cases import open_case, passages
 from bioshift.models.dictionary import Dictionary
-from bioshift.studies import corrections, store
+from bioshift.scoring import live, provenance
+from bioshift.storage import store
+from bioshift.studies import corrections
 from bioshift.studies import study as studies
 from bioshift.studies.design import Design
 from bioshift.studies.plan import plan
-from bioshift.tasks import entities, examples
-from bioshift.tasks.entity_scores import Matching
+from bioshift.tasks import examples
+from bioshift.tasks.entities import tagging
+from bioshift.tasks.entities.matching import Matching
 
 SPANS = st.sets(st.tuples(st.integers(0, 12), st.integers(1, 6), st.sampled_from("AB")), max_size=8)
 
@@ -121,7 +123,7 @@ def test_the_dictionary_keeps_case_in_short_entries_and_drops_those_that_mislead
     model.fit(examples.of_corpus("entities", corpus(*map(document, taught))))
     text = "ASPIRIN can lead to CAN"
     data = examples.of_corpus("entities", corpus(document(text)))
-    found = entities.to_spans(model.predict(data).values, model.types, data.table, data.words)
+    found = tagging.to_spans(model.predict(data).values, model.types, data.table, data.words)
     assert [text[a:b] for a, b in zip(found.start, found.end, strict=True)] == ["ASPIRIN", "CAN"]
 
 
@@ -167,7 +169,7 @@ def test_a_recipe_that_does_not_apply_is_neither_used_nor_described(electra):
 def test_a_stored_fast_run_that_froze_nothing_is_not_said_to(electra):
     study = plan(Design(corpora=("sample-notes",), models=(f"{electra}+fast",), epochs=1))
     runs = {name: replace(run, recipe="fast") for name, run in study.runs.items() if run.checkpoint}
-    facts = making.of_study(replace(study, runs=study.runs | runs)).models[f"{electra}+fast"]
+    facts = provenance.of_study(replace(study, runs=study.runs | runs)).models[f"{electra}+fast"]
     assert (facts.recipe, facts.asked_recipe) == ("standard", "fast")
 
 
@@ -178,4 +180,4 @@ def test_a_study_from_before_a_correction_says_so(monkeypatch):
         old = plan(design)
     for study, faults in ((old, ("the dictionary baseline was too weak",)), (plan(design), ())):
         study.save()
-        assert live.of_study(study).about.making.faults == faults
+        assert live.of_study(study).about.provenance.faults == faults

@@ -6,15 +6,16 @@ import pytest
 import tiny_checkpoints
 from typer.testing import CliRunner
 
-from bioshift.analysis import shelf
 from bioshift.cli import app
 from bioshift.corpora import library
 from bioshift.errors import UserError
-from bioshift.studies import store, study
+from bioshift.reporting import study_index
+from bioshift.storage import store
+from bioshift.studies import study
 from bioshift.studies.design import Design, read_design
 from bioshift.studies.plan import plan
 from bioshift.tasks import examples
-from bioshift.tasks.parts import Part
+from bioshift.tasks.subsets import Subset
 
 TWO = "--corpus sample-abstracts --corpus sample-notes"
 
@@ -77,7 +78,7 @@ def test_a_fold_searches_for_its_epochs_retrains_and_keeps_no_weights():
     scores = record["dev_scores"]
     assert record["epochs"] == scores.index(max(scores)) + 1
     assert len(scores) == min(40, record["epochs"] + 5)
-    whole, _ = examples.of_part("entities", Part(cell.part.corpus, ("train", "dev", "test")))
+    whole, _ = examples.of_subset("entities", Subset(cell.subset.corpus, ("train", "dev", "test")))
     assert record["examples"] + store.record(cell.evaluation)["examples"] == len(whole)
     assert record["files"] == {}
 
@@ -94,14 +95,14 @@ def test_scoring_on_dev_touches_no_test_document():
     planned = plan(Design(corpora=("sample-notes",), models=("linear",), score_on="dev"))
     documents = library.load(planned.corpora["sample-notes"].id).documents
     cell = planned.cells[-1]
-    for part, split in ((planned.runs[cell.run].sources[0], "train"), (cell.part, "dev")):
-        used = examples.of_part("relations", part)[0].table.document
+    for part, split in ((planned.runs[cell.run].sources[0], "train"), (cell.subset, "dev")):
+        used = examples.of_subset("relations", part)[0].table.document
         assert {documents[index].split for index in used} == {split}
 
 
 def test_a_pool_counts_a_shared_abstract_once(real_corpora):
     splits = ("train", "dev", "test")
-    sources = [Part(library.info(name).id, splits) for name in ("chemprot", "drugprot-dev")]
+    sources = [Subset(library.info(name).id, splits) for name in ("chemprot", "drugprot-dev")]
     pool = examples.pooled("entities", sources).table
     assert pool.groupby("source").document.nunique().tolist() == [2432, 750 - 743]
 
@@ -139,5 +140,5 @@ def test_the_transfer_recipe_owns_up_to_the_text_and_the_training_that_it_used(e
     summary = bioshift(f"transfer {TWO} --model {encoder} --model {encoder}+transfer --epochs 1")
     read = [cell["unlabelled_examples"] > 0 for cell in summary["cells"]]
     assert read == [False] * 4 + [False, True, True, False]
-    seconds = shelf.open_results(summary["study"]).cells.groupby("model").seconds.sum()
+    seconds = study_index.open_results(summary["study"]).cells.groupby("model").seconds.sum()
     assert seconds[f"{encoder}+transfer"] >= seconds[str(encoder)]  # though it trained nothing

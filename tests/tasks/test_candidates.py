@@ -6,12 +6,12 @@ from marked_text import corpus, document
 from bioshift.corpora import library
 from bioshift.corpora.model import ConceptRelation
 from bioshift.corpora.words import WORD
-from bioshift.tasks import relations
+from bioshift.tasks.relations import pairing
 from bioshift.tasks.words import Words
 
 
 def pairs(doc, *options):
-    return relations.candidates(corpus(doc), *options)[["head", "tail", "gold"]].values.tolist()
+    return pairing.candidates(corpus(doc), *options)[["head", "tail", "gold"]].values.tolist()
 
 
 @given(st.lists(st.text("aβ😀 \n\r\t-_1\u0301", max_size=12), max_size=4))
@@ -32,11 +32,11 @@ def test_one_rule_serves_both_classes():
         f"[Aspirin|Drug] and [codeine|Drug] caused{far} bad [ulcers|Disease]. Then [pain|Disease].",
         related=[(2, 0), (0, 3)],
     )
-    table = relations.candidates(corpus(doc))
+    table = pairing.candidates(corpus(doc))
     assert pairs(doc) == [[0, 2, 1], [1, 2, 0]]
     assert table.distance.tolist() == [16, 14]
     assert table["between"].tolist() == [1, 0]
-    assert relations.coverage(corpus(doc), table) == (2, 1)
+    assert pairing.coverage(corpus(doc), table) == (2, 1)
 
 
 def test_a_mention_pair_takes_its_concepts_label():
@@ -71,6 +71,6 @@ def test_xu_limits_characters_and_mentions_between():
 
 def test_the_sentence_rule_loses_what_the_literature_says_of_bc5cdr(real_corpora):
     bc5cdr = library.load(library.info("bc5cdr").id)
-    annotated, left_out = relations.coverage(bc5cdr, relations.candidates(bc5cdr))
+    annotated, left_out = pairing.coverage(bc5cdr, pairing.candidates(bc5cdr))
     assert annotated == 1038 + 1012 + 1066
     assert 0.25 < left_out / annotated < 0.33

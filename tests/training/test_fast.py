@@ -4,12 +4,13 @@ import tiny_checkpoints
 import torch
 from marked_text import corpus, document
 
-from bioshift.models.tagger import Tagger
+from bioshift.models.heads.tagger import Tagger
 from bioshift.studies.checkpoints import resolve
 from bioshift.studies.design import Design
 from bioshift.studies.plan import plan
 from bioshift.tasks import examples
-from bioshift.training import batches, fast, loop
+from bioshift.training import batches, loop
+from bioshift.training.recipes import fast
 
 CPU = torch.device("cpu")
 DATA = examples.of_corpus(

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from marked_text import corpus, document
 
 from bioshift.errors import UserError
-from bioshift.models.tagger import Tagger
+from bioshift.models.heads.tagger import Tagger
 from bioshift.studies.checkpoints import resolve
 from bioshift.tasks import examples
 from bioshift.training import batches, device, loop

@@ -10,9 +10,9 @@ import torch
 from marked_text import corpus, document
 
 from bioshift.models.cnn_a import CnnAttention
+from bioshift.models.heads.pair_classifier import PairClassifier
+from bioshift.models.heads.tagger import Tagger
 from bioshift.models.lstm_ca import LstmCrossAttention
-from bioshift.models.pair_classifier import PairClassifier
-from bioshift.models.tagger import Tagger
 from bioshift.studies.checkpoints import resolve
 from bioshift.tasks import examples
 from bioshift.training import batches, loop

@@ -10,14 +10,14 @@ from marked_text import corpus, document
 from bioshift.corpora import library
 from bioshift.corpora import store as corpus_store
 from bioshift.corpora.model import Relation
-from bioshift.studies import store
+from bioshift.storage import store
 from bioshift.studies.design import Design
-from bioshift.studies.launch import Machine
 from bioshift.studies.plan import plan
-from bioshift.tasks.examples import of_corpus, of_part
+from bioshift.tasks.examples import of_corpus, of_subset
 from bioshift.training import loop
 from bioshift.worker import evaluate, trained
 from bioshift.worker.execute import execute
+from bioshift.worker.launch import Machine
 
 SOURCE, TARGET = "sample-abstracts", "sample-notes"
 
@@ -79,7 +79,7 @@ def test_an_evaluation_says_how_much_unlabelled_text_it_read(design, model):
     read = {
         source: store.record(c.evaluation)["unlabelled_examples"] for source, c in found.items()
     }
-    training_part, _ = of_part("relations", replace(found[SOURCE].part, splits=("train",)))
+    training_part, _ = of_subset("relations", replace(found[SOURCE].subset, splits=("train",)))
     assert read == {SOURCE: len(training_part), TARGET: 0}
     assert (store.path(found[SOURCE].evaluation) / "vectors.safetensors").exists()
 
@@ -89,8 +89,8 @@ def test_a_stored_model_predicts_as_the_fresh_one_did_and_needs_no_unlabelled_te
     for cell in found.values():
         run = study.runs[cell.run]
         stored = trained.load(run)
-        model, _ = evaluate.adapted(run, stored, cell.part)
-        again, _ = evaluate.predict("relations", model, of_part("relations", cell.part)[0])
+        model, _ = evaluate.adapted(run, stored, cell.subset)
+        again, _ = evaluate.predict("relations", model, of_subset("relations", cell.subset)[0])
         assert again.score.tolist() == predictions(cell).score.tolist()
     text = "[Aspirin|Drug] caused [ulcers|Disease], but in the end it was not the [flu|Disease]."
     scored, _ = evaluate.predict(
@@ -118,7 +118,7 @@ def test_entity_models_read_a_targets_text_and_none_of_its_mentions(design, prot
     assert len(predictions(after)) and predictions(after).equals(predictions(before[SOURCE]))
     assert store.record(after.evaluation)["unlabelled_examples"] > 0
 
-    stored, data = trained.load(study.runs[after.run]), of_part("entities", after.part)[0]
+    stored, data = trained.load(study.runs[after.run]), of_subset("entities", after.subset)[0]
     assert not evaluate.predict("entities", stored, data)[0].equals(predictions(after))
 
 

@@ -10,14 +10,14 @@ import pytest
 import tiny_checkpoints
 from using.commands import bioshift
 
-from bioshift.analysis.compare.opening import open_scores
-from bioshift.analysis.live import cell_scores
 from bioshift.corpora import library, overlap
 from bioshift.errors import UserError
+from bioshift.reporting.compare.opening import open_scores
+from bioshift.scoring.live import cell_scores
 from bioshift.studies import adapted, checkpoints, estimate, leakage, study
 from bioshift.studies.design import Design
 from bioshift.studies.plan import plan
-from bioshift.worker.adapt import Settings, Text, adapt
+from bioshift.worker.adapt import AdaptSettings, AdaptText, adapt
 
 CORPUS = "sample-abstracts"
 ADAPT = "adapt --model ./parent --epochs 1"
@@ -71,7 +71,7 @@ def test_mistakes(line, message):
 
 
 def test_a_resumed_run_equals_an_unbroken_one(documents, monkeypatch, tmp_path):
-    arguments = "./parent", Text(documents[:5]), "mine", Settings(epochs=3)
+    arguments = "./parent", AdaptText(documents[:5]), "mine", AdaptSettings(epochs=3)
 
     def interrupt(_fraction, losses):
         if len(losses) == 2:
@@ -121,8 +121,8 @@ def test_documents_are_recognised_in_one_plain_file(layout, documents):
 def test_the_record_of_text_passes_to_descendants_and_stays_in_the_workspace(
     documents, monkeypatch, tmp_path
 ):
-    adapt("./parent", Text(documents[:2]), "child", Settings(1))
-    record = adapt("child", Text(documents[2:4]), "grandchild", Settings(1))
+    adapt("./parent", AdaptText(documents[:2]), "child", AdaptSettings(1))
+    record = adapt("child", AdaptText(documents[2:4]), "grandchild", AdaptSettings(1))
     assert unscored("child") == {0, 1}
     assert unscored("grandchild+fast") == unscored("cnn-a", vectors="grandchild") == {0, 1, 2, 3}
     models = ["CHILD+fast", "grandchild+fast", record["folder"], "./parent"]
@@ -153,14 +153,14 @@ def test_a_folder_of_format_1_still_brings_its_own_record(documents):
 
 
 def test_a_moved_workspace_still_finds_its_encoder(documents, home, monkeypatch, tmp_path):
-    adapt("./parent", Text(documents[:1]), "mine", Settings(1))
+    adapt("./parent", AdaptText(documents[:1]), "mine", AdaptSettings(1))
     checkpoint = checkpoints.resolve("mine")
     monkeypatch.setenv("BIOSHIFT_HOME", str(home.rename(tmp_path / "moved")))
     assert checkpoints.fetch(checkpoint) == adapted.find("mine")
 
 
 def test_an_encoder_of_format_1_loses_its_record_to_the_workspace_and_nothing_else(documents, home):
-    folder = Path(adapt("./parent", Text(documents[:1]), "old", Settings(1))["folder"])
+    folder = Path(adapt("./parent", AdaptText(documents[:1]), "old", AdaptSettings(1))["folder"])
     shutil.rmtree(home / "seen-text")
     record = {"documents": sorted(overlap.keys(documents[0])), "passages": []}
     (folder / "seen-text.json").write_text(json.dumps(record))

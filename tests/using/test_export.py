@@ -16,11 +16,11 @@ from bioshift.corpora import exporting, library
 from bioshift.corpora.model import Corpus
 from bioshift.corpora.texts import of_strings
 from bioshift.errors import UserError
-from bioshift.studies.launch import Machine
 from bioshift.studies.stored_models import choose
 from bioshift.tasks.examples import of_corpus
 from bioshift.training.batches import collate
 from bioshift.worker import trained
+from bioshift.worker.launch import Machine
 
 TEXT = "Aspirin caused ulcers, and the drug QZX-7 caused disease."
 TRAIN = "transfer --task entities --corpus sample-notes --epochs 1 --lr 1e-2 --max-train 64"

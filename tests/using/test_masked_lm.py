@@ -7,12 +7,12 @@ import torch
 from transformers import AutoModelForMaskedLM, AutoTokenizer
 
 from bioshift.corpora import library
-from bioshift.models.masked_lm import MaskedLm
+from bioshift.models.heads.masked_lm import MaskedLm
 from bioshift.models.ragged import PAD
 from bioshift.studies.checkpoints import resolve
 from bioshift.tasks.examples import of_corpus
 from bioshift.training.batches import collate
-from bioshift.worker.adapt import Settings, Text, adapt
+from bioshift.worker.adapt import AdaptSettings, AdaptText, adapt
 
 
 @pytest.fixture
@@ -31,7 +31,7 @@ def test_the_head_is_the_checkpoints_own_before_and_after(family, tied, corpus, 
             torch.nn.init.normal_(weight)
     parent.save_pretrained(tmp_path / "parent")
     record = adapt(
-        str(tmp_path / "parent"), Text(corpus.documents[:20]), "child", Settings(2, 1e-2)
+        str(tmp_path / "parent"), AdaptText(corpus.documents[:20]), "child", AdaptSettings(2, 1e-2)
     )
     assert record["had_head"] and record["losses"][1] < record["losses"][0]
 
@@ -85,5 +85,7 @@ def test_each_epoch_trains_on_new_masks(corpus, tmp_path, monkeypatch):
         return forward(network, batch)
 
     monkeypatch.setattr(MaskedLm, "forward", watched)
-    adapt(str(tmp_path / "parent"), Text(corpus.documents[:1]), "child", Settings(epochs=3))
+    adapt(
+        str(tmp_path / "parent"), AdaptText(corpus.documents[:1]), "child", AdaptSettings(epochs=3)
+    )
     assert len(seen) == len(set(seen)) == 3

@@ -11,7 +11,7 @@ from using.commands import bioshift
 
 from bioshift.corpora import exporting, library
 from bioshift.errors import UserError
-from bioshift.studies import store
+from bioshift.storage import store
 from bioshift.studies.stored_models import available, choose
 from bioshift.worker.apply import predict
 

@@ -14,9 +14,9 @@ Report = Callable[[str, float, list[float]], None]  # the stage, its fraction, t
 class Prediction(NamedTuple):
     values: np.ndarray  # each pair's probability of being related, or each word's tag
     vectors: np.ndarray | None = None  # each example's context vector
-    piece_counts: np.ndarray | None = None  # for each word, how many subword pieces it has
-    piece_tags: np.ndarray | None = None
-    sureness: np.ndarray | None = None  # the probability of each word's tag
+    subword_counts: np.ndarray | None = None  # for each word, how many subword pieces it has
+    subword_tags: np.ndarray | None = None
+    confidence: np.ndarray | None = None  # the probability of each word's tag
 
 
 class Model(Protocol):

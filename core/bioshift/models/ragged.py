@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from bioshift.tasks.words import ranges
 
 PAD = -1
-Stretch = tuple[ArrayLike, ArrayLike]  # for each row, a start and a stop
+Slice = tuple[ArrayLike, ArrayLike]  # for each row, a start and a stop
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,9 +27,9 @@ class Ragged:
         return cls.of_sizes(table.ravel(), np.full(len(table), table.shape[1]))
 
     @classmethod
-    def spliced(cls, source: np.ndarray, *stretches: Stretch) -> "Ragged":
-        """Each row is its stretches of `source`, one after another."""
-        bounds = np.broadcast_arrays(*(np.asarray(bound) for pair in stretches for bound in pair))
+    def spliced(cls, source: np.ndarray, *slices: Slice) -> "Ragged":
+        """Each row is its slices of `source`, one after another."""
+        bounds = np.broadcast_arrays(*(np.asarray(bound) for pair in slices for bound in pair))
         starts, stops = np.stack(bounds[::2], 1), np.stack(bounds[1::2], 1)
         return cls.of_sizes(source[ranges(starts.ravel(), stops.ravel())], (stops - starts).sum(1))
 
@@ -54,7 +54,7 @@ class Ragged:
         return np.where(steps < sizes, values, PAD)
 
 
-def both_ends(start: np.ndarray, stop: np.ndarray, most: ArrayLike) -> tuple[Stretch, Stretch]:
-    """A range as two stretches, which leave out its middle where it is longer than `most`."""
+def both_ends(start: np.ndarray, stop: np.ndarray, most: ArrayLike) -> tuple[Slice, Slice]:
+    """A range as two slices, which leave out its middle where it is longer than `most`."""
     kept = np.minimum(stop - start, most)
     return (start, start + (kept + 1) // 2), (stop - kept // 2, stop)

@@ -9,8 +9,8 @@ from torch.nn import functional as F
 
 from bioshift.errors import UserError
 from bioshift.models import word2vec
-from bioshift.models.pretrained import PIECE_TABLE, Weights
-from bioshift.models.tokenizer import load_tokenizer
+from bioshift.models.backbones.pretrained import EMBEDDING_TABLE, Weights
+from bioshift.models.backbones.tokenizer import load_tokenizer
 from bioshift.studies.checkpoints import Checkpoint, fetch
 
 SPREAD = 0.5  # of each coordinate, whatever the source's own scale
@@ -23,7 +23,7 @@ class WordVectors:
         self.path, self.revision = fetch(checkpoint), checkpoint.revision
         self.rows: dict[str, int] = {}
         if self.path.is_dir():
-            pieces = Weights(self.path)[PIECE_TABLE].float()
+            pieces = Weights(self.path)[EMBEDDING_TABLE].float()
             self.pieces = pieces - pieces.mean(0)
         self.size = self.pieces.shape[1] if self.path.is_dir() else word2vec.size(self.path)
         self.table = torch.zeros(0, self.size)

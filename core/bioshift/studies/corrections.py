@@ -1,7 +1,7 @@
 """Corrections to the method, each recorded only on the parts whose results it changes.
 
-A part's corrections enter the ids of its run or evaluation. So results that a correction leaves as
-they were keep their ids, and a stored study says by itself how it was computed.
+A subset's corrections enter the ids of its run or evaluation. So results that a correction leaves
+as they were keep their ids, and a stored study says by itself how it was computed.
 """
 
 from collections.abc import Callable
@@ -18,42 +18,43 @@ from bioshift.corpora.words import UNSEEN
 from bioshift.studies import checkpoints
 from bioshift.studies.checkpoints import Checkpoint
 from bioshift.studies.study import Run
-from bioshift.tasks import examples, parts, relations, subwords
-from bioshift.tasks.parts import Part
+from bioshift.tasks import examples, subsets, subwords
+from bioshift.tasks.relations import pairing
+from bioshift.tasks.subsets import Subset
 
 
 class Correction(NamedTuple):
     fault: str  # what a result that lacks it suffers from
-    applies: Callable[[Run, Part], bool]
+    applies: Callable[[Run, Subset], bool]
 
 
 class _UnknownError(Exception):
     """The checkpoint's tokenizer is not at hand, or does not load."""
 
 
-def corrected(run: Run, part: Part) -> Part:
-    """With the corrections that change, or may change, what the run makes of this part."""
-    return replace(part, corrections=_due(run, part, if_unknown=True))
+def corrected(run: Run, subset: Subset) -> Subset:
+    """With the corrections that change, or may change, what the run makes of this subset."""
+    return replace(subset, corrections=_due(run, subset, if_unknown=True))
 
 
-def lacking(run: Run, part: Part) -> set[str]:
-    """The corrections that were made after this part was planned, and are known to change it."""
-    return set(_due(run, part, if_unknown=False)).difference(part.corrections)
+def lacking(run: Run, subset: Subset) -> set[str]:
+    """The corrections that were made after this subset was planned, and are known to change it."""
+    return set(_due(run, subset, if_unknown=False)).difference(subset.corrections)
 
 
-def _due(run: Run, part: Part, if_unknown: bool) -> tuple[str, ...]:
+def _due(run: Run, subset: Subset, if_unknown: bool) -> tuple[str, ...]:
     def applies(correction: Correction) -> bool:
         try:
-            return correction.applies(run, part)
+            return correction.applies(run, subset)
         except _UnknownError:
             return if_unknown
 
     return tuple(name for name, correction in CORRECTIONS.items() if applies(correction))
 
 
-def for_corpus(task: str, corpus_id: str) -> Part:
-    """A part that makes a corpus's examples as a new study would."""
-    return corrected(Run(task, "", ()), Part(corpus_id, ()))
+def for_corpus(task: str, corpus_id: str) -> Subset:
+    """A subset that makes a corpus's examples as a new study would."""
+    return corrected(Run(task, "", ()), Subset(corpus_id, ()))
 
 
 @lru_cache(maxsize=4096)
@@ -68,7 +69,7 @@ def _has_duplicate_mentions(corpus_id: str) -> bool:
         return False  # published scores count every pair that the format defines
     corpus = store.load(corpus_id)
     schema = corpus.info.schema
-    return any(relations.merged(document, schema) is not document for document in corpus.documents)
+    return any(pairing.merged(document, schema) is not document for document in corpus.documents)
 
 
 def _has_invisible_characters(corpus_id: str) -> bool:
@@ -79,14 +80,14 @@ def _share_only_ids(first: str, second: str) -> bool:
     return not np.array_equal(overlap.shared(first, second, True), overlap.shared(first, second))
 
 
-def _pools_namesakes(run: Run, part: Part) -> bool:
+def _pools_namesakes(run: Run, subset: Subset) -> bool:
     pairs = combinations((source.corpus for source in run.sources), 2)
-    return part in run.sources and any(_fact(_share_only_ids, *pair) for pair in pairs)
+    return subset in run.sources and any(_fact(_share_only_ids, *pair) for pair in pairs)
 
 
-def _splits_in_context(run: Run, part: Part) -> bool:
+def _splits_in_context(run: Run, subset: Subset) -> bool:
     encoder = run.checkpoint if run.architecture == "encoder" else None
-    return encoder is not None and _subwords_differ(encoder, part.corpus)
+    return encoder is not None and _subwords_differ(encoder, subset.corpus)
 
 
 @lru_cache(maxsize=1024)
@@ -107,26 +108,28 @@ def _subwords_differ(checkpoint: Checkpoint, corpus_id: str) -> bool:
 
 
 CORRECTIONS = {
-    parts.DISTINCT_PAIRS: Correction(
+    subsets.DISTINCT_PAIRS: Correction(
         "duplicate mentions gave duplicate pairs",
-        lambda run, part: run.task == "relations" and _fact(_has_duplicate_mentions, part.corpus),
+        lambda run, subset: (
+            run.task == "relations" and _fact(_has_duplicate_mentions, subset.corpus)
+        ),
     ),
-    parts.VISIBLE_WORDS: Correction(
+    subsets.VISIBLE_WORDS: Correction(
         "invisible characters were read as words",
-        lambda run, part: _fact(_has_invisible_characters, part.corpus),
+        lambda run, subset: _fact(_has_invisible_characters, subset.corpus),
     ),
-    parts.FOLD_SAMPLE: Correction(
+    subsets.FOLD_SAMPLE: Correction(
         "folds were scored on too few sentences",
-        lambda run, part: part.by_sentence and part.whole_documents,
+        lambda run, subset: subset.by_sentence and subset.whole_documents,
     ),
-    parts.POOL_COPIES: Correction(
+    subsets.POOL_COPIES: Correction(
         "a pool lost documents that only shared a number", _pools_namesakes
     ),
-    parts.OWN_SUBWORDS: Correction(
+    subsets.OWN_SUBWORDS: Correction(
         "an encoder was given other subwords than its tokenizer's", _splits_in_context
     ),
-    parts.PRECISE_DICTIONARY: Correction(
+    subsets.PRECISE_DICTIONARY: Correction(
         "the dictionary baseline was too weak",
-        lambda run, part: run.architecture == "dictionary",
+        lambda run, subset: run.architecture == "dictionary",
     ),
 }

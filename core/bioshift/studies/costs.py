@@ -10,7 +10,7 @@ from typing import NamedTuple
 from bioshift import workspace
 from bioshift.studies.catalogue import FAST_FROZEN_SHARE
 from bioshift.studies.study import Run
-from bioshift.tasks.parts import DEV_SHARE, DISTINCT_PAIRS, VISIBLE_WORDS, Part, documents
+from bioshift.tasks.subsets import DEV_SHARE, DISTINCT_PAIRS, VISIBLE_WORDS, Subset, documents
 
 SEARCH_EPOCHS = 24  # early stopping, then training again for the best number
 WORD_NETWORKS = ("lstm-ca", "cnn-a")  # they read what lies between two mentions
@@ -41,7 +41,7 @@ PER_TARGET = 0.02
 
 
 def training(run: Run) -> float:
-    price, amounts = _price(run), [_amount(run, part) for part in run.sources]
+    price, amounts = _price(run), [_amount(run, subset) for subset in run.sources]
     examples, words = (sum(each) for each in zip(*amounts, strict=True))
     passes = (run.epochs or SEARCH_EPOCHS) if run.checkpoint else 1
     steps = math.ceil(examples / (run.batch_size or math.inf))
@@ -51,7 +51,7 @@ def training(run: Run) -> float:
     return price.run + seconds
 
 
-def scoring(run: Run, target: Part) -> float:
+def scoring(run: Run, target: Subset) -> float:
     return PER_TARGET + _price(run).scored * _amount(run, target).words / 1e6
 
 
@@ -74,37 +74,37 @@ def _slowness() -> float:
     return (1 if has_bf16 else FP32_SLOWDOWN) * (2 / cores) ** 0.7
 
 
-def _amount(run: Run, part: Part) -> Amount:
+def _amount(run: Run, subset: Subset) -> Amount:
     reads = "between" if run.architecture in WORD_NETWORKS else "sentence"
-    return _counted(run.task, part, reads)
+    return _counted(run.task, subset, reads)
 
 
 @lru_cache(maxsize=4096)
-def _counted(task: str, part: Part, reads: str) -> Amount:
-    found = sizes(task, part)
-    count = sum(found["examples"].get(split, 0) for split in part.splits)
-    if part.folds:
-        rest = 1 - 1 / part.folds
+def _counted(task: str, subset: Subset, reads: str) -> Amount:
+    found = sizes(task, subset)
+    count = sum(found["examples"].get(split, 0) for split in subset.splits)
+    if subset.folds:
+        rest = 1 - 1 / subset.folds
         shares = {"train": rest * (1 - DEV_SHARE), "dev": rest * DEV_SHARE, "test": 1 - rest}
-        count = sum(found["examples"].values()) * sum(map(shares.__getitem__, part.splits))
-    if part.max_documents:
-        count *= part.max_documents / len(documents(replace(part, max_documents=None)))
-    count = max(min(count, part.max_examples or count), 1)
+        count = sum(found["examples"].values()) * sum(map(shares.__getitem__, subset.splits))
+    if subset.max_documents:
+        count *= subset.max_documents / len(documents(replace(subset, max_documents=None)))
+    count = max(min(count, subset.max_examples or count), 1)
     return Amount(count, count * found["words"][reads])
 
 
-def sizes(task: str, part: Part) -> dict[str, dict[str, float]]:
+def sizes(task: str, subset: Subset) -> dict[str, dict[str, float]]:
     """A corpus's examples by split, and their mean lengths. Kept in the workspace."""
-    key = [task, part.corpus, part.rule, part.all_related]
-    key += [name for name in part.corrections if name in (DISTINCT_PAIRS, VISIBLE_WORDS)]
-    return workspace.remembered("sizes", key, lambda: _count(task, part))
+    key = [task, subset.corpus, subset.rule, subset.all_related]
+    key += [name for name in subset.corrections if name in (DISTINCT_PAIRS, VISIBLE_WORDS)]
+    return workspace.remembered("sizes", key, lambda: _count(task, subset))
 
 
-def _count(task: str, part: Part) -> dict[str, dict[str, float]]:
+def _count(task: str, subset: Subset) -> dict[str, dict[str, float]]:
     from bioshift.corpora import library
     from bioshift.tasks import examples
 
-    table, corpus = examples.of_whole(task, part).table, library.load(part.corpus)
+    table, corpus = examples.of_whole(task, subset).table, library.load(subset.corpus)
     splits = table.document.map(dict(enumerate(d.split for d in corpus.documents)))
     lengths = {"sentence": table["stop"] - table["first"]}
     if task == "relations":

@@ -13,7 +13,7 @@ from bioshift.studies.design import Design
 from bioshift.studies.study import Run
 from bioshift.studies.type_mapping import shared_types
 from bioshift.tasks import examples
-from bioshift.tasks.parts import Part
+from bioshift.tasks.subsets import Subset
 
 SIZES = (10, 50, 200)  # beside none and all
 FEWEST_STEPS = 200
@@ -21,8 +21,8 @@ MOST_EPOCHS = 100
 
 
 def training_sets(
-    design: Design, corpora: dict[str, CorpusInfo], parts: dict[str, Part]
-) -> Iterator[tuple[str, tuple[Part, ...], int]]:
+    design: Design, corpora: dict[str, CorpusInfo], parts: dict[str, Subset]
+) -> Iterator[tuple[str, tuple[Subset, ...], int]]:
     """For each run: its curve's corpus, its parts, and how many target documents those hold."""
     (source, target), task, sizes = design.corpora, design.task, design.sizes
     from_source, whole = parts[source], parts[target]
@@ -53,7 +53,7 @@ def with_enough_steps(run: Run) -> Run:
     if not (sample.max_documents and run.epochs and run.batch_size):
         return run
     steps, all_steps = (
-        math.ceil(sum(len(examples.of_part(run.task, p)[0]) for p in parts) / run.batch_size)
+        math.ceil(sum(len(examples.of_subset(run.task, p)[0]) for p in parts) / run.batch_size)
         for parts in (run.sources, (replace(sample, max_documents=None), *source))
     )
     wanted = min(FEWEST_STEPS, run.epochs * all_steps) // max(steps, 1)

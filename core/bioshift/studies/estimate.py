@@ -7,7 +7,8 @@ from pathlib import Path
 from statistics import median_low
 from typing import NamedTuple
 
-from bioshift.studies import adapted, catalogue, checkpoints, costs, hub, model_files, status, store
+from bioshift.storage import store
+from bioshift.studies import adapted, catalogue, checkpoints, costs, hub, model_files, status
 from bioshift.studies import study as studies
 from bioshift.studies.checkpoints import Checkpoint
 from bioshift.studies.design import Design

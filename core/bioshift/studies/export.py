@@ -8,20 +8,20 @@ from pathlib import Path
 from bioshift.studies import adapted, catalogue, checkpoints
 from bioshift.studies.checkpoints import Checkpoint
 from bioshift.studies.design import read_design
-from bioshift.studies.own_models import GIVEN
+from bioshift.studies.own_models import EXTERNAL
 from bioshift.studies.plan import plan, split_recipe
-from bioshift.studies.study import Study
+from bioshift.studies.study import StudyPlan
 
 PIN = re.compile(r"@[0-9a-f]{40}(?=$|\+)")
 
 
-def to_toml(study: Study) -> str:
+def to_toml(study: StudyPlan) -> str:
     design = study.design
     runs = {cell.model: study.runs[cell.run] for cell in study.cells}
     models, vectors = [], design.vectors
     notes = [("corpus", name, corpus.id) for name, corpus in study.corpora.items()]
     for model in design.models:
-        if runs[model].architecture.startswith(GIVEN):  # nothing here can train it
+        if runs[model].architecture.startswith(EXTERNAL):  # nothing here can train it
             continue
         checkpoint, pinned = runs[model].checkpoint, model
         if checkpoint and runs[model].architecture == "encoder":
@@ -44,7 +44,7 @@ def _pinned(name: str, checkpoint: Checkpoint) -> str:
     return f"{name.partition('@')[0]}@{checkpoint.revision}" if checkpoint.revision else name
 
 
-def plan_file(path: Path) -> Study:
+def plan_file(path: Path) -> StudyPlan:
     """A commit pins its model but is dropped from the name, unless it tells two models apart."""
     design = read_design(path)
     names = {split_recipe(model)[0] for model in design.models} | {design.vectors or ""}

@@ -14,34 +14,34 @@ from bioshift.corpora.catalogue import catalogue
 from bioshift.studies import training_text
 from bioshift.studies.study import Run
 from bioshift.studies.training_text import TrainingText
-from bioshift.tasks import parts
-from bioshift.tasks.parts import Part
+from bioshift.tasks import subsets
+from bioshift.tasks.subsets import Subset
 
 
 def trained_keys(run: Run) -> frozenset[str]:
     """The overlap keys of every document that the run trained on, for a record of its text."""
     return frozenset(
         key
-        for part in run.sources
-        for index in _documents(part)
-        for key in overlap.corpus_keys(part.corpus)[index]
+        for subset in run.sources
+        for index in _documents(subset)
+        for key in overlap.corpus_keys(subset.corpus)[index]
     )
 
 
 @lru_cache(maxsize=256)
-def _documents(part: Part) -> np.ndarray:
+def _documents(subset: Subset) -> np.ndarray:
     """Those that a limit on examples passed over count too, so that seeds share their documents.
 
     Folds that shuffle sentences share documents by design, and give none.
     """
-    return np.zeros(0, np.int64) if part.by_sentence else parts.documents(part)
+    return np.zeros(0, np.int64) if subset.by_sentence else subsets.documents(subset)
 
 
 def is_trained_on(corpus_id: str, documents: np.ndarray, runs: Iterable[Run]) -> np.ndarray:
     """For each of these documents of the corpus, whether any of the runs trained on a copy."""
     runs, trained = list(runs), defaultdict(list)
-    for part in {part for run in runs for part in run.sources}:
-        trained[part.corpus].append(_documents(part))
+    for subset in {subset for run in runs for subset in run.sources}:
+        trained[subset.corpus].append(_documents(subset))
     found = np.zeros(len(documents), bool)
     for source, places in trained.items():
         found |= overlap.is_copy(corpus_id, documents, source, np.unique(np.concatenate(places)))

@@ -12,7 +12,7 @@ from bioshift.errors import UserError
 
 NAME = re.compile(r"(?P<file>.+\.py):(?P<kind>\w+)")
 OWN = "own:"  # a run's architecture is then own:HASH:Class
-GIVEN = "given:"  # or given:HASH, for a system of which we have only the predictions
+EXTERNAL = "given:"  # or given:HASH, for a system of which we have only the predictions
 
 
 def architecture(name: str) -> str | None:

@@ -8,10 +8,10 @@ from bioshift.studies import checkpoints, status
 from bioshift.studies.checkpoints import Checkpoint
 from bioshift.studies.hub import HubError
 from bioshift.studies.plan import plan
-from bioshift.studies.study import Cell, Study, load
+from bioshift.studies.study import Cell, StudyPlan, load
 
 
-def pinned(study: Study) -> Study:
+def pinned(study: StudyPlan) -> StudyPlan:
     """The same study, with the runs that a fresh plan would give each model that is now to be had.
 
     Those models alone are planned again. Another's name may be a path from another folder, a file
@@ -34,12 +34,12 @@ def pinned(study: Study) -> Study:
     return mended
 
 
-def _unpinned(study: Study) -> dict[str, Checkpoint]:
+def _unpinned(study: StudyPlan) -> dict[str, Checkpoint]:
     used = {cell.model: study.runs[cell.run].checkpoint for cell in study.cells}
     return {model: each for model, each in used.items() if each and not each.revision}
 
 
-def _with_model(study: Study, model: str, fresh: Study) -> Study:
+def _with_model(study: StudyPlan, model: str, fresh: StudyPlan) -> StudyPlan:
     """Each seed's new cells take the place of its old ones, since runs are trained in order."""
     by_seed: dict[int, list[Cell]] = {}
     for cell in fresh.cells:

@@ -14,9 +14,9 @@ from bioshift.corpora.model import CorpusInfo
 from bioshift.errors import UserError
 from bioshift.studies import catalogue, checkpoints, corrections, curve, own_models, steps
 from bioshift.studies.design import CHOICES, Design
-from bioshift.studies.study import POOL, Cell, Run, Study, evaluation_id
+from bioshift.studies.study import POOL, Cell, Run, StudyPlan, evaluation_id
 from bioshift.studies.type_mapping import shared_types
-from bioshift.tasks.parts import Part
+from bioshift.tasks.subsets import Subset
 
 Resolver = Callable[[str], checkpoints.Checkpoint]
 
@@ -25,8 +25,8 @@ class Slot(NamedTuple):
     """What every model of a study trains on once, and is then scored on."""
 
     source: str
-    sources: tuple[Part, ...]
-    targets: dict[str, Part]
+    sources: tuple[Subset, ...]
+    targets: dict[str, Subset]
     fold: int | None = None
     labelled: int | None = None
 
@@ -35,7 +35,7 @@ def plan(
     design: Design,
     resolve: Resolver = checkpoints.resolve,
     corpora: dict[str, CorpusInfo] | None = None,
-) -> Study:
+) -> StudyPlan:
     """Pins model revisions and, unless `corpora` gives them, the corpora as they are now.
 
     Imports catalogue corpora if need be. Stores no study and trains nothing.
@@ -54,29 +54,31 @@ def plan(
     slots = list(SLOTS[design.kind](design, corpora))
     runs, cells = {}, []
     for seed, (model, untrained), slot in product(range(design.seeds), models.items(), slots):
-        sources = tuple(_sampled(design, slot, part, seed) for part in slot.sources)
+        sources = tuple(_sampled(design, slot, subset, seed) for subset in slot.sources)
         run = replace(untrained, sources=sources, seed=seed)
-        run = replace(run, sources=tuple(corrections.corrected(run, part) for part in sources))
+        run = replace(run, sources=tuple(corrections.corrected(run, subset) for subset in sources))
         run = curve.with_enough_steps(run if design.epochs else steps.with_enough(run))
         runs[run.id] = run
         added = model not in design.models
-        for target, part in slot.targets.items():
-            part = corrections.corrected(run, part)
+        for target, subset in slot.targets.items():
+            subset = corrections.corrected(run, subset)
             place = model, slot.source, target, seed, slot.fold
-            cells.append(Cell(*place, added, run.id, evaluation_id(run, part), part, slot.labelled))
+            cells.append(
+                Cell(*place, added, run.id, evaluation_id(run, subset), subset, slot.labelled)
+            )
     asked = msgspec.to_builtins(design)
-    if not design.sizes:  # a setting of curves alone is no part of other studies' ids
+    if not design.sizes:  # a setting of curves alone is no subset of other studies' ids
         del asked["sizes"]
     content = [asked, [cell.evaluation for cell in cells]]
     study_id = f"{design.task}-{design.kind}-{workspace.digest(content)[:8]}"
-    return Study(study_id, design, corpora, runs, cells, time.time())
+    return StudyPlan(study_id, design, corpora, runs, cells, time.time())
 
 
-def _sampled(design: Design, slot: Slot, part: Part, seed: int) -> Part:
+def _sampled(design: Design, slot: Slot, subset: Subset, seed: int) -> Subset:
     """A curve counts its target in documents, so the limit on examples holds for its source."""
-    if slot.labelled and any(part.corpus == target.corpus for target in slot.targets.values()):
-        return replace(part, seed=seed if part.max_documents else 0)
-    return replace(part, max_examples=design.max_train, seed=seed if design.max_train else 0)
+    if slot.labelled and any(subset.corpus == target.corpus for target in slot.targets.values()):
+        return replace(subset, seed=seed if subset.max_documents else 0)
+    return replace(subset, max_examples=design.max_train, seed=seed if design.max_train else 0)
 
 
 def split_recipe(model: str, default: str = "standard") -> tuple[str, str]:
@@ -152,46 +154,48 @@ def _usable(name: str, design: Design) -> CorpusInfo:
     return corpus
 
 
-def _part(design: Design, corpus: CorpusInfo, splits: tuple[str, ...]) -> Part:
+def _part(design: Design, corpus: CorpusInfo, splits: tuple[str, ...]) -> Subset:
     paper = design.protocol == "paper"
-    part = Part(corpus.id, splits)
+    subset = Subset(corpus.id, splits)
     if design.task == "entities":
-        return replace(part, unmerged=paper and design.kind == "crossval" and "ncbi" in corpus.name)
+        return replace(
+            subset, unmerged=paper and design.kind == "crossval" and "ncbi" in corpus.name
+        )
     papers_rule = "xu" if corpus.name == "made" else "gu"
     return replace(
-        part, rule=design.rule or (papers_rule if paper else part.rule), all_related=paper
+        subset, rule=design.rule or (papers_rule if paper else subset.rule), all_related=paper
     )
 
 
-def _scored(design: Design, part: Part) -> Part:
-    return replace(part, max_examples=design.max_test, whole_documents=bool(design.max_test))
+def _scored(design: Design, subset: Subset) -> Subset:
+    return replace(subset, max_examples=design.max_test, whole_documents=bool(design.max_test))
 
 
-def _split(design: Design, corpora: dict[str, CorpusInfo]) -> tuple[dict[str, Part], ...]:
-    """Each corpus's part to train on, and each one's part to score on."""
+def _split(design: Design, corpora: dict[str, CorpusInfo]) -> tuple[dict[str, Subset], ...]:
+    """Each corpus's subset to train on, and each one's subset to score on."""
     splits = ("train", "dev") if design.score_on == "test" else ("train",)
     sources = {name: _part(design, corpus, splits) for name, corpus in corpora.items()}
     targets = {
-        name: _scored(design, replace(part, splits=(design.score_on,)))
-        for name, part in sources.items()
+        name: _scored(design, replace(subset, splits=(design.score_on,)))
+        for name, subset in sources.items()
     }
     return sources, targets
 
 
 def _transfer(design: Design, corpora: dict[str, CorpusInfo]) -> Iterator[Slot]:
     sources, targets = _split(design, corpora)
-    for name, part in sources.items():
-        yield Slot(name, (part,), targets)
+    for name, subset in sources.items():
+        yield Slot(name, (subset,), targets)
     if not design.pooled:
         return
     if design.task == "entities":  # a pool needs one set of tags
-        for name, part in sources.items():
+        for name, subset in sources.items():
             sources[name] = replace(
-                part, renamed=tuple(sorted(shared_types(corpora[name]).items()))
+                subset, renamed=tuple(sorted(shared_types(corpora[name]).items()))
             )
-    for target, part in targets.items():
+    for target, subset in targets.items():
         pool = sorted((p for name, p in sources.items() if name != target), key=lambda p: p.corpus)
-        yield Slot(POOL, tuple(pool), {target: part})
+        yield Slot(POOL, tuple(pool), {target: subset})
 
 
 def _crossval(design: Design, corpora: dict[str, CorpusInfo]) -> Iterator[Slot]:

@@ -12,9 +12,9 @@ from typing import NamedTuple
 from filelock import FileLock, Timeout
 
 from bioshift import workspace
-from bioshift.studies import store
-from bioshift.studies.seals import Record
-from bioshift.studies.study import Job, Study
+from bioshift.storage import store
+from bioshift.storage.manifest import Manifest
+from bioshift.studies.study import Job, StudyPlan
 
 FULL_DISK = "The disk is full. Free some space, or delete old studies, then resume the study."
 PROBE_SECONDS = 0.003  # outlasts another process's glance at the same lock
@@ -82,7 +82,7 @@ def is_finished(job: Job) -> bool:
     return _finished_run(job) is not None
 
 
-def _finished_run(job: Job) -> Record | None:
+def _finished_run(job: Job) -> Manifest | None:
     found = store.records([job.id, *job.targets])
     return found[job.id] if len(found) > len(job.targets) else None
 
@@ -146,7 +146,7 @@ def of_job(job: Job) -> JobStatus:
     return JobStatus(job, "running" if running else "waiting", progress or Progress())
 
 
-def of_study(study: Study) -> StudyStatus:
+def of_study(study: StudyPlan) -> StudyStatus:
     # Asked first, so that a study that ends meanwhile is not called interrupted.
     driven = is_driven(study)
     jobs = list(map(of_job, study.jobs()))
@@ -160,16 +160,16 @@ def of_study(study: Study) -> StudyStatus:
     return StudyStatus("cancelled" if cancel_request(study).exists() else "interrupted", jobs)
 
 
-def cancel_request(study: Study) -> Path:
+def cancel_request(study: StudyPlan) -> Path:
     return study.folder / "cancel"
 
 
-def is_driven(study: Study) -> bool:
+def is_driven(study: StudyPlan) -> bool:
     return any(is_held(FileLock(file)) for file in study.folder.glob("driver-*"))
 
 
 @contextmanager
-def driving(study: Study) -> Iterator[Path]:
+def driving(study: StudyPlan) -> Iterator[Path]:
     """Save the study, and show it as running for as long as the yielded file is locked."""
     file = study.folder / f"driver-{os.getpid()}-{uuid.uuid4().hex[:8]}"
     lock = FileLock(file)

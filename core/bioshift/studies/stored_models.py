@@ -5,16 +5,16 @@ from functools import cached_property
 
 from bioshift.corpora.model import CorpusInfo, Schema
 from bioshift.errors import UserError
-from bioshift.studies import store
+from bioshift.storage import store
 from bioshift.studies import study as studies
-from bioshift.studies.own_models import GIVEN
-from bioshift.studies.study import POOL, Cell, Run, Study
+from bioshift.studies.own_models import EXTERNAL
+from bioshift.studies.study import POOL, Cell, Run, StudyPlan
 from bioshift.studies.type_mapping import SHARED_BY_DEFAULT, shared_types
 
 
 @dataclass(frozen=True)
 class StoredModel:
-    study: Study
+    study: StudyPlan
     cell: Cell  # any of its run's
 
     @property
@@ -36,7 +36,7 @@ class StoredModel:
     @property
     def corpora(self) -> list[CorpusInfo]:
         by_id = {corpus.id: corpus for corpus in self.study.corpora.values()}
-        return [by_id[part.corpus] for part in self.run.sources]
+        return [by_id[subset.corpus] for subset in self.run.sources]
 
     @cached_property
     def schema(self) -> Schema:
@@ -66,11 +66,11 @@ class StoredModel:
         return namesakes + [name for name in self.paired_types if self.shared.get(name) == shared]
 
 
-def of_study(study: Study) -> list[StoredModel]:
+def of_study(study: StudyPlan) -> list[StoredModel]:
     """What was asked for comes before a baseline that was added."""
     if study.design.kind != "transfer":
         return []
-    ours = (c for c in study.cells if not study.runs[c.run].architecture.startswith(GIVEN))
+    ours = (c for c in study.cells if not study.runs[c.run].architecture.startswith(EXTERNAL))
     cells = sorted(ours, key=lambda cell: cell.baseline)
     distinct = {
         (m.cell.model, m.source, m.cell.seed): m for m in (StoredModel(study, c) for c in cells)
@@ -88,7 +88,7 @@ def available() -> dict[str, StoredModel]:
 
 
 def choose(
-    study: str | Study,
+    study: str | StudyPlan,
     model: str | None = None,
     source: str | None = None,
     seed: int = 0,

@@ -13,7 +13,7 @@ from bioshift.errors import UserError
 from bioshift.studies.catalogue import FAST_FROZEN_SHARE
 from bioshift.studies.checkpoints import Checkpoint
 from bioshift.studies.design import Design
-from bioshift.tasks.parts import Part
+from bioshift.tasks.subsets import Subset
 
 METHOD = 1  # raise it when the same settings would give another result
 POOL = "others"  # the source of a pooled cell
@@ -25,7 +25,7 @@ class Run:
 
     task: str
     architecture: str
-    sources: tuple[Part, ...]
+    sources: tuple[Subset, ...]
     seed: int = 0
     protocol: str = "sound"
     recipe: str = "standard"
@@ -49,17 +49,18 @@ class Run:
         return self.sources[0].folds > 0
 
 
-def _stated(part: Part) -> dict[str, object]:
+def _stated(subset: Subset) -> dict[str, object]:
     """Leaves defaults out, so that a new kind of setting changes no id."""
-    return {key: value for key, value in vars(part).items() if value != getattr(Part, key, None)}
+    return {
+        key: value for key, value in vars(subset).items() if value != getattr(Subset, key, None)
+    }
 
 
-def evaluation_id(run: Run, target: Part) -> str:
+def evaluation_id(run: Run, target: Subset) -> str:
     return workspace.digest([run.id, _stated(target)])
 
 
-@dataclass(frozen=True)
-class Cell:
+class Cell(msgspec.Struct, frozen=True):
     """One run scored on one target. Models and corpora are named as the user typed them."""
 
     model: str
@@ -70,7 +71,7 @@ class Cell:
     baseline: bool  # added for comparison, not asked for
     run: str
     evaluation: str
-    part: Part
+    subset: Subset = msgspec.field(name="part")
     labelled: int | None = None  # in a learning curve: the target documents that it trained on
 
     @property
@@ -84,13 +85,13 @@ class Job(NamedTuple):
 
     id: str
     run: Run
-    targets: dict[str, Part]
+    targets: dict[str, Subset]
     label: str
     baseline: bool
 
 
 @dataclass(frozen=True)
-class Study:
+class StudyPlan:
     id: str
     design: Design
     corpora: dict[str, CorpusInfo]
@@ -123,7 +124,7 @@ class Study:
                 jobs[cell.run] = Job(
                     cell.run, self.runs[cell.run], {}, self._label(cell), cell.baseline
                 )
-            jobs[cell.run].targets[cell.evaluation] = cell.part
+            jobs[cell.run].targets[cell.evaluation] = cell.subset
         return list(jobs.values())
 
     def _label(self, cell: Cell) -> str:
@@ -149,7 +150,7 @@ def _some(names: tuple[str, ...]) -> str:
     return ", ".join(names) if len(names) <= 3 else f"{names[0]} and {len(names) - 1} more"
 
 
-def stored() -> list[Study]:
+def stored() -> list[StudyPlan]:
     """The workspace's studies, newest first. One whose file is damaged is passed over."""
     studies = map(_read_if_whole, workspace.folder("studies").glob("*/study.json"))
     return sorted(filter(None, studies), key=lambda study: -study.created)
@@ -160,7 +161,7 @@ def damaged() -> list[str]:
     return sorted(file.parent.name for file in files if not _read_if_whole(file))
 
 
-def load(name: str) -> Study:
+def load(name: str) -> StudyPlan:
     """By id, or the study with that name that was last asked for."""
     file = workspace.folder("studies") / name / "study.json"
     if file.parent.name == name and (study := _read_if_whole(file)):
@@ -178,7 +179,7 @@ def load(name: str) -> Study:
     raise UserError(f"There is no study {name!r} in {workspace.home()}. The latest are: {known}.")
 
 
-def _read_if_whole(file: Path) -> Study | None:
+def _read_if_whole(file: Path) -> StudyPlan | None:
     try:
         return _read(file, file.stat().st_mtime_ns)
     except (OSError, ValueError):
@@ -186,5 +187,5 @@ def _read_if_whole(file: Path) -> Study | None:
 
 
 @lru_cache(maxsize=256)
-def _read(file: Path, _modified: int) -> Study:
-    return msgspec.json.decode(file.read_bytes(), type=Study)
+def _read(file: Path, _modified: int) -> StudyPlan:
+    return msgspec.json.decode(file.read_bytes(), type=StudyPlan)

@@ -9,8 +9,10 @@ import pandas as pd
 
 from bioshift.corpora import library, overlap
 from bioshift.corpora.model import Corpus, Schema
-from bioshift.tasks import entities, parts, relations
-from bioshift.tasks.parts import Part
+from bioshift.tasks import subsets
+from bioshift.tasks.entities import tagging
+from bioshift.tasks.relations import pairing
+from bioshift.tasks.subsets import Subset
 from bioshift.tasks.words import Words
 
 TASKS = ("relations", "entities")
@@ -45,9 +47,9 @@ def of_corpus(
 ) -> Examples:
     words = Words.of([document.text for document in corpus.documents], only_visible)
     if task == "relations":
-        pairs = relations.candidates(corpus, rule, all_related, words, distinct)
+        pairs = pairing.candidates(corpus, rule, all_related, words, distinct)
         return Examples(pairs.assign(source=0), words)
-    table, spans = entities.sentences(corpus, words), entities.gold_spans(corpus, words)
+    table, spans = tagging.sentences(corpus, words), tagging.gold_spans(corpus, words)
     home = np.searchsorted(table["first"], spans["first"], "right") - 1
     spans["sentence_first"] = table["first"].to_numpy()[home.clip(0)]
     return Examples(table.assign(source=0), words, spans, (corpus.info.schema.entity_types,))
@@ -65,35 +67,37 @@ def _of_stored_corpus(
     return of_corpus(task, corpus, rule, all_related, *corrected)
 
 
-def of_whole(task: str, part: Part) -> Examples:
-    """Every example of the part's corpus, made as the part says."""
-    corrected = (name in part.corrections for name in (parts.DISTINCT_PAIRS, parts.VISIBLE_WORDS))
-    made = part.rule, part.all_related, part.unmerged
-    whole = _of_stored_corpus(task, part.corpus, *made, *corrected)
-    return replace(whole, by_word=parts.OWN_SUBWORDS not in part.corrections)
+def of_whole(task: str, subset: Subset) -> Examples:
+    """Every example of the subset's corpus, made as the subset says."""
+    corrected = (
+        name in subset.corrections for name in (subsets.DISTINCT_PAIRS, subsets.VISIBLE_WORDS)
+    )
+    made = subset.rule, subset.all_related, subset.unmerged
+    whole = _of_stored_corpus(task, subset.corpus, *made, *corrected)
+    return replace(whole, by_word=subsets.OWN_SUBWORDS not in subset.corrections)
 
 
-def of_part(
-    task: str, part: Part, documents: np.ndarray | None = None
+def of_subset(
+    task: str, subset: Subset, documents: np.ndarray | None = None
 ) -> tuple[Examples, np.ndarray]:
-    """The part's examples, and its documents, which include those that give no example."""
-    whole = of_whole(task, part)
-    documents = parts.documents(part) if documents is None else documents
+    """The subset's examples, and its documents, which include those that give no example."""
+    whole = of_whole(task, subset)
+    documents = subsets.documents(subset) if documents is None else documents
     owner = whole.table.document.to_numpy()
-    generator = np.random.default_rng(part.seed)
+    generator = np.random.default_rng(subset.seed)
     in_fold = np.ones(len(whole), bool)
-    if part.by_sentence:
-        splits = parts.fold_splits(np.arange(len(whole)), part.folds, part.fold)
-        in_fold = np.isin(splits, part.splits)
-    if part.max_examples and part.whole_documents:
+    if subset.by_sentence:
+        splits = subsets.fold_splits(np.arange(len(whole)), subset.folds, subset.fold)
+        in_fold = np.isin(splits, subset.splits)
+    if subset.max_examples and subset.whole_documents:
         order = generator.permutation(documents)
-        counted = owner[in_fold] if parts.FOLD_SAMPLE in part.corrections else owner
+        counted = owner[in_fold] if subsets.FOLD_SAMPLE in subset.corrections else owner
         sizes = np.bincount(counted, minlength=len(whole.words.document_starts))[order]
-        documents = np.sort(order[np.cumsum(sizes) - sizes < part.max_examples])
+        documents = np.sort(order[np.cumsum(sizes) - sizes < subset.max_examples])
     rows = np.flatnonzero(np.isin(owner, documents) & in_fold)
-    if part.max_examples and not part.whole_documents:
-        rows = np.sort(generator.permutation(rows)[: part.max_examples])
-    return _renamed(whole.take(rows), dict(part.renamed)), documents
+    if subset.max_examples and not subset.whole_documents:
+        rows = np.sort(generator.permutation(rows)[: subset.max_examples])
+    return _renamed(whole.take(rows), dict(subset.renamed)), documents
 
 
 def _renamed(examples: Examples, shared: dict[str, str]) -> Examples:
@@ -103,18 +107,18 @@ def _renamed(examples: Examples, shared: dict[str, str]) -> Examples:
     return replace(examples, spans=spans, types=(tuple(sorted(set(shared.values()))),))
 
 
-def pooled(task: str, sources: Sequence[Part]) -> Examples:
+def pooled(task: str, sources: Sequence[Subset]) -> Examples:
     """The examples of several parts. A document that two of them hold counts once."""
     if len(sources) == 1:
-        return of_part(task, sources[0])[0]
+        return of_subset(task, sources[0])[0]
     kept: list[tuple[str, np.ndarray]] = []
     pool = []
-    for part in sources:
-        fresh, by_any_id = parts.documents(part), parts.POOL_COPIES not in part.corrections
+    for subset in sources:
+        fresh, by_any_id = subsets.documents(subset), subsets.POOL_COPIES not in subset.corrections
         for corpus_id, documents in kept:
-            fresh = fresh[~overlap.is_copy(part.corpus, fresh, corpus_id, documents, by_any_id)]
-        kept.append((part.corpus, fresh))
-        pool.append(of_part(task, part, fresh)[0])
+            fresh = fresh[~overlap.is_copy(subset.corpus, fresh, corpus_id, documents, by_any_id)]
+        kept.append((subset.corpus, fresh))
+        pool.append(of_subset(task, subset, fresh)[0])
     return concatenate(pool)
 
 

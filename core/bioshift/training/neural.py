@@ -12,16 +12,18 @@ from safetensors.torch import load_file, save_file
 
 from bioshift.models.base import Model, Prediction, Report
 from bioshift.models.cnn_a import CnnAttention
+from bioshift.models.heads.pair_classifier import PairClassifier
+from bioshift.models.heads.tagger import Tagger
 from bioshift.models.lstm_ca import LstmCrossAttention
 from bioshift.models.network import Network
-from bioshift.models.pair_classifier import PairClassifier
-from bioshift.models.tagger import Tagger
 from bioshift.studies import status
 from bioshift.studies.study import Run
-from bioshift.tasks import entities, relation_scores
-from bioshift.tasks.examples import Examples, of_part
-from bioshift.training import fast, inference, loop
+from bioshift.tasks.entities import tagging
+from bioshift.tasks.examples import Examples, of_subset
+from bioshift.tasks.relations import relation_scores
+from bioshift.training import inference, loop
 from bioshift.training.device import describe
+from bioshift.training.recipes import fast
 
 MOST_EPOCHS = 40
 WORD_NETWORKS = {"lstm-ca": LstmCrossAttention, "cnn-a": CnnAttention}
@@ -43,7 +45,7 @@ class Neural(Model):
             return WORD_NETWORKS[run.architecture](run.checkpoint, paper)
         if run.task == "relations":
             return PairClassifier(run.checkpoint, placeholders=paper)
-        return Tagger(run.checkpoint, self.types, by_piece=paper)
+        return Tagger(run.checkpoint, self.types, by_subword=paper)
 
     def _schedule(self, epochs: int, examples: Examples) -> loop.Schedule:
         run = self.run
@@ -82,7 +84,7 @@ class Neural(Model):
         """Early stopping on dev, at a constant rate since the end is not known."""
         (source,) = self.run.sources
         train, dev = (
-            of_part(self.run.task, replace(source, splits=(split,)))[0]
+            of_subset(self.run.task, replace(source, splits=(split,)))[0]
             for split in ("train", "dev")
         )
         dev = dev if len(dev) else train
@@ -104,7 +106,7 @@ class Neural(Model):
             pairs = examples.table.assign(predicted=values > 0.5)
             counts = relation_scores.counts(pairs, np.unique(pairs.document)).sum(0)
             return float(relation_scores.macro_f1(counts)) if counts[0] else 0.0
-        found = entities.to_spans(values, self.types, examples.table, examples.words)
+        found = tagging.to_spans(values, self.types, examples.table, examples.words)
         key = ["document", "start", "end", "type"]
         matches = len(found[key].merge(examples.spans[key].drop_duplicates()))
         return 2 * matches / max(1, len(found) + len(examples.spans))

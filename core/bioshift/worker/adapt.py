@@ -19,18 +19,19 @@ from bioshift.corpora.words import UNSEEN
 from bioshift.errors import UserError
 from bioshift.studies import adapted, catalogue, checkpoints, status, training_text
 from bioshift.studies.checkpoints import Checkpoint
-from bioshift.studies.launch import Machine
-from bioshift.tasks import entities, subwords
+from bioshift.tasks import subwords
+from bioshift.tasks.entities import tagging
 from bioshift.tasks.examples import Examples
-from bioshift.tasks.parts import OWN_SUBWORDS, VISIBLE_WORDS
+from bioshift.tasks.subsets import OWN_SUBWORDS, VISIBLE_WORDS
 from bioshift.tasks.words import Words
+from bioshift.worker.launch import Machine
 
 METHOD = 1  # raise it when the same settings would give another encoder
 Report = Callable[[float, list[float]], None]  # the fraction done, and each finished epoch's loss
 
 
 @dataclass(frozen=True)
-class Settings:
+class AdaptSettings:
     epochs: int = 3
     lr: float | None = None  # by default what fine-tunes an encoder of this width
     batch_size: int = 16
@@ -38,7 +39,7 @@ class Settings:
 
 
 @dataclass(frozen=True)
-class Text:
+class AdaptText:
     documents: list[Document]
     domain: str = ""
     problems: tuple[str, ...] = ()
@@ -49,7 +50,7 @@ def text_of(
     files: Sequence[Path] = (),
     splits: Sequence[str] = ("train",),
     options: Options | None = None,
-) -> Text:
+) -> AdaptText:
     """These splits of the corpora, and all of the files."""
     if not corpora and not files:
         raise UserError("Give the text to adapt on: files, or --corpus NAME.")
@@ -59,16 +60,16 @@ def text_of(
     documents = [d for corpus in stored for d in corpus.documents if d.split in splits]
     if files:
         reading = read_texts(files, options)
-        return Text(documents + reading.documents, "", tuple(reading.log.listed_problems()))
+        return AdaptText(documents + reading.documents, "", tuple(reading.log.listed_problems()))
     domains = {corpus.info.domain for corpus in stored}
-    return Text(documents, domains.pop() if len(domains) == 1 else "")
+    return AdaptText(documents, domains.pop() if len(domains) == 1 else "")
 
 
 def adapt(
     parent: str,
-    text: Text,
+    text: AdaptText,
     name: str,
-    settings: Settings | None = None,
+    settings: AdaptSettings | None = None,
     machine: Machine | None = None,
     report: Report = lambda *_: None,
 ) -> dict[str, Any]:
@@ -76,7 +77,7 @@ def adapt(
     adapted.check_name(name)
     checkpoints.take_out_records()
     checkpoint = _encoder(parent)
-    settings = _completed(settings or Settings(), checkpoint)
+    settings = _completed(settings or AdaptSettings(), checkpoint)
     # Sorted, so that neither the order of the files nor a repeat makes another encoder.
     distinct = {document.text: document for document in text.documents if document.sentences}
     documents = [distinct[key] for key in sorted(distinct)]
@@ -128,14 +129,14 @@ def _corrections(checkpoint: Checkpoint, documents: list[Document]) -> list[str]
     return [name for name in applies if applies[name]]
 
 
-def _completed(settings: Settings, checkpoint: Checkpoint) -> Settings:
+def _completed(settings: AdaptSettings, checkpoint: Checkpoint) -> AdaptSettings:
     usual = catalogue.default_settings("encoder", "entities", "sound", checkpoint.width)
     lr = usual.lr if settings.lr is None else settings.lr
     if min(settings.epochs, settings.batch_size) < 1 or settings.seed < 0 or not 0 < lr < math.inf:
         raise UserError(
             "Epochs, batch size and learning rate must be above 0, and seed at least 0."
         )
-    return Settings(settings.epochs, lr, settings.batch_size, settings.seed)
+    return AdaptSettings(settings.epochs, lr, settings.batch_size, settings.seed)
 
 
 def _make(
@@ -144,12 +145,12 @@ def _make(
     checkpoint: Checkpoint,
     documents: list[Document],
     keys: list[str],
-    settings: Settings,
+    settings: AdaptSettings,
     machine: Machine | None,
     report: Report,
 ) -> None:
-    from bioshift.models import saving
-    from bioshift.models.masked_lm import MaskedLm
+    from bioshift.models.backbones import saving
+    from bioshift.models.heads.masked_lm import MaskedLm
     from bioshift.training import device, loop
 
     started, machine = time.monotonic(), machine or Machine()
@@ -158,7 +159,7 @@ def _make(
     texts = [document.text for document in documents]
     words = Words.of(texts)
     unnamed = Corpus(CorpusInfo("", "", "", Schema(()), {}, 0, 0), documents)
-    features = network.features(Examples(entities.sentences(unnamed, words), words))
+    features = network.features(Examples(tagging.sentences(unnamed, words), words))
     scratch = status.scratch(folder.name)
     scratch.mkdir(exist_ok=True)
     schedule = loop.Schedule(**vars(settings))

@@ -16,12 +16,12 @@ from bioshift.corpora.sentences import enclosing
 from bioshift.corpora.texts import of_strings, read_texts
 from bioshift.errors import UserError
 from bioshift.models.base import Prediction
-from bioshift.studies.launch import Machine
 from bioshift.studies.stored_models import StoredModel
 from bioshift.studies.study import Run
 from bioshift.tasks import examples
 from bioshift.tasks.words import ranges
 from bioshift.worker import evaluate, trained
+from bioshift.worker.launch import Machine
 
 MENTION = ["start", "end", "type", "text"]
 ROLES = ("head", "tail")
@@ -148,12 +148,12 @@ def _find_mentions(model: StoredModel, documents: list[Document], run: Runner) -
         return _mention_table([])
     data = _examples(model, bare, model.schema)
     spans, output = run(data)
-    sureness = np.full(len(data.words.codes), np.nan)
-    if output.sureness is not None:
-        sureness[ranges(data.table["first"], data.table["stop"])] = output.sureness
+    confidence = np.full(len(data.words.codes), np.nan)
+    if output.confidence is not None:
+        confidence[ranges(data.table["first"], data.table["stop"])] = output.confidence
     found = spans[["document", "start", "end", "type", "first", "stop"]].itertuples(index=False)
     return _mention_table(
-        [(documents[d], a, b, kind, sureness[i:j].min()) for d, a, b, kind, i, j in found]
+        [(documents[d], a, b, kind, confidence[i:j].min()) for d, a, b, kind, i, j in found]
     )
 
 

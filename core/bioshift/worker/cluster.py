@@ -15,12 +15,12 @@ from distributed.utils import silence_logging_cmgr
 from bioshift import workspace
 from bioshift.errors import UserError
 from bioshift.studies import status
-from bioshift.studies.launch import Machine
 from bioshift.studies.status import Outcome
-from bioshift.studies.study import Study
+from bioshift.studies.study import StudyPlan
 from bioshift.worker import cluster_local
 from bioshift.worker.cluster_task import run_job
 from bioshift.worker.isolation import POLL_SECONDS, Request
+from bioshift.worker.launch import Machine
 
 CONNECT_SECONDS = 4  # within the time that Cancel may take
 PATIENCE_SECONDS = 10
@@ -31,7 +31,7 @@ LOST_WORKERS = (
 
 
 def outcomes(
-    study: Study, requests: list[Request], machine: Machine, check: Callable[[], None]
+    study: StudyPlan, requests: list[Request], machine: Machine, check: Callable[[], None]
 ) -> Iterator[tuple[str, Outcome]]:
     """Each job's id and outcome, as they end. Dask gives a lost worker's job to another."""
     with ExitStack() as stack:

@@ -7,17 +7,17 @@ from contextlib import closing, suppress
 from bioshift import workspace
 from bioshift.errors import UserError
 from bioshift.studies import retention, status
-from bioshift.studies.launch import Machine
 from bioshift.studies.status import Outcome
-from bioshift.studies.study import Job, Study
+from bioshift.studies.study import Job, StudyPlan
 from bioshift.worker import isolation
 from bioshift.worker.isolation import Request
+from bioshift.worker.launch import Machine
 
 Outcomes = dict[str, Outcome]  # by job id
 
 
 def drain(
-    study: Study,
+    study: StudyPlan,
     machine: Machine,
     finished: Callable[[Job, Outcome], None] = lambda *_: None,
 ) -> Outcomes:
@@ -61,7 +61,7 @@ def _tidy(jobs: dict[str, Job], pending: list[Job]) -> None:
 
 
 def _outcomes(
-    study: Study, jobs: list[Job], machine: Machine, check: Callable[[], None]
+    study: StudyPlan, jobs: list[Job], machine: Machine, check: Callable[[], None]
 ) -> Generator[tuple[str, Outcome], None, None]:
     home, device = str(workspace.home()), "cuda" if machine.gpus else machine.device
     command = uuid.uuid4().hex

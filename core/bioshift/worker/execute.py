@@ -6,14 +6,15 @@ import uuid
 from dataclasses import replace
 
 from bioshift.errors import UserError
-from bioshift.studies import costs, status, store
-from bioshift.studies.launch import Machine
+from bioshift.storage import store
+from bioshift.studies import costs, status
 from bioshift.studies.status import Outcome
 from bioshift.studies.study import Job, evaluation_id, load
 from bioshift.worker import trained
 from bioshift.worker.evaluate import evaluate
 from bioshift.worker.failures import explain
 from bioshift.worker.isolation import Request
+from bioshift.worker.launch import Machine
 
 
 def answer(request: Request) -> Outcome:

@@ -5,9 +5,9 @@ from pathlib import Path
 from bioshift import workspace
 from bioshift.errors import UserError
 from bioshift.studies import checkpoints, leakage, training_text
-from bioshift.studies.launch import Machine
 from bioshift.studies.stored_models import StoredModel
 from bioshift.worker import trained
+from bioshift.worker.launch import Machine
 
 
 def export(stored: StoredModel, folder: Path) -> list[str]:
@@ -21,9 +21,9 @@ def export(stored: StoredModel, folder: Path) -> list[str]:
         raise refusal
     if folder.exists() and (folder.is_file() or any(folder.iterdir())):
         raise UserError(f"{folder} already exists. Name a new or an empty folder.")
-    from bioshift.models import saving
-    from bioshift.models.bert import Bert
-    from bioshift.models.tagger import Tagger
+    from bioshift.models.backbones import saving
+    from bioshift.models.backbones.bert import Bert
+    from bioshift.models.heads.tagger import Tagger
     from bioshift.training.neural import Neural
 
     loaded = trained.load(run, Machine("cpu"))
@@ -36,7 +36,7 @@ def export(stored: StoredModel, folder: Path) -> list[str]:
     tagger = model.network
     if not isinstance(tagger, Tagger) or not isinstance(tagger.encoder, Bert):
         raise refusal
-    prefixes = "I" if tagger.by_piece else "BI"
+    prefixes = "I" if tagger.by_subword else "BI"
     labels = ["O", *(f"{prefix}-{name}" for name in tagger.types for prefix in prefixes)]
     head = {f"classifier.{name}": tensor for name, tensor in tagger.classify.named_parameters()}
     try:

@@ -13,14 +13,14 @@ import numpy as np
 from bioshift.errors import UserError
 from bioshift.models.base import Model, Report
 from bioshift.studies import own_models
-from bioshift.studies.launch import Machine
 from bioshift.studies.study import Run
+from bioshift.worker.launch import Machine
 
 METHODS = ("fit", "predict", "save", "load")
 
 
 def untrained(run: Run, types: Sequence[str], machine: Machine, report: Report) -> Model:
-    if run.architecture.startswith(own_models.GIVEN):
+    if run.architecture.startswith(own_models.EXTERNAL):
         raise UserError("Only this system's predictions are here. Score its file again.")
     kind = _class(run.architecture)
     offered = {"run": run, "types": list(types)}

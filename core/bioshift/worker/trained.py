@@ -10,12 +10,14 @@ from bioshift import workspace
 from bioshift.errors import UserError
 from bioshift.models.base import Model, Report
 from bioshift.models.constant import Constant
-from bioshift.studies import corrections, store
+from bioshift.storage import store
+from bioshift.studies import corrections
 from bioshift.studies.catalogue import ARCHITECTURES
-from bioshift.studies.launch import Machine
 from bioshift.studies.study import Run
-from bioshift.tasks import entities, examples
-from bioshift.tasks.parts import OWN_SUBWORDS, PRECISE_DICTIONARY
+from bioshift.tasks import examples
+from bioshift.tasks.entities import tagging
+from bioshift.tasks.subsets import OWN_SUBWORDS, PRECISE_DICTIONARY
+from bioshift.worker.launch import Machine
 
 LIBRARIES = ("bioshift", "torch", "transformers", "tokenizers", "scikit-learn", "numpy")
 
@@ -53,8 +55,8 @@ def _untrained(run: Run, types: Sequence[str], machine: Machine, report: Report)
 
     kind = neural.Neural
     if run.recipe == "transfer":
-        from bioshift.training.transfer_entities import EntityTransfer
-        from bioshift.training.transfer_relations import RelationTransfer
+        from bioshift.training.recipes.transfer_entities import EntityTransfer
+        from bioshift.training.recipes.transfer_relations import RelationTransfer
 
         kind = RelationTransfer if run.task == "relations" else EntityTransfer
     return kind(run, types, device.choose(machine.device, machine.threads), report)
@@ -71,7 +73,7 @@ def train(run: Run, machine: Machine, report: Report) -> Trained:
     record |= {"examples": len(data), "types": types} | model.record()
     record["by_word"] = any(OWN_SUBWORDS in corrections.lacking(run, p) for p in run.sources)
     record["provenance"] = provenance | record.pop("hardware", {"device": "cpu"})
-    seen = entities.surface_forms(data.spans, data.words) if run.task == "entities" else []
+    seen = tagging.surface_forms(data.spans, data.words) if run.task == "entities" else []
     return Trained(model, record, set(seen))
 
 
@@ -82,9 +84,9 @@ def _is_learnable(run: Run, data: examples.Examples) -> bool:
         lacking = "mention"
     if run.task == "relations" and data.table.gold.nunique() < 2:
         lacking = "unrelated pair" if data.table.gold.any() else "related pair"
-    if lacking and not all(part.max_documents for part in run.sources):
+    if lacking and not all(subset.max_documents for subset in run.sources):
         raise UserError(
-            f"The training part has no {lacking} to learn from. "
+            f"The training split has no {lacking} to learn from. "
             "Train on more examples (--max-train), or run `bioshift corpus check`."
         )
     return not lacking

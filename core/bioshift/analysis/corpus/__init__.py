@@ -1,1 +1,0 @@
-"""What a corpus holds, and what would spoil a study on it."""

@@ -1,1 +1,0 @@
-"""The examples behind a cell, and where they go wrong."""

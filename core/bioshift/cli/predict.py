@@ -1,0 +1,163 @@
+"""`bioshift predict` and `bioshift export-model`: put a trained model to use."""
+
+import json
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+from typer import Option
+
+from bioshift import outputs
+from bioshift.cli.output import AsJson, Overwrite, print_json
+from bioshift.cli.train import Device, StudyName, Threads
+from bioshift.errors import UserError
+
+if TYPE_CHECKING:
+    from bioshift.worker.apply import Found
+
+MENTIONS, FILES = ({"rich_help_panel": panel} for panel in ("Mentions to pair", "Reading files"))
+Model = Annotated[str | None, Option(help="One of the study's models, if it has several.")]
+Source = Annotated[
+    str | None, Option(help="The corpus it trained on; others:C for the pool without C.")
+]
+Seed = Annotated[int, Option(help="Which of the study's seeds, from 0.")]
+Format = Annotated[
+    str, Option("--format", help="text (a document a file), lines, or a corpus format.", **FILES)
+]
+Columns = Annotated[
+    list[str] | None, Option("--column", help="For tables: ROLE=COLUMN, as in text=body.", **FILES)
+]
+NOTES_SHOWN = 10
+
+
+def predict(
+    study: StudyName,
+    files: Annotated[list[Path], typer.Argument(help="Plain text or corpus files, or folders.")],
+    output: Annotated[Path, Option("--output", "-o", help="The .csv or .jsonl file to write.")],
+    model: Model = None,
+    source: Source = None,
+    seed: Seed = 0,
+    entities: Annotated[
+        str | None, Option(help="A study whose entity model finds them.", **MENTIONS)
+    ] = None,
+    entities_model: Annotated[str | None, Option(help="That study's model.", **MENTIONS)] = None,
+    entities_source: Annotated[str | None, Option(help="That model's source.", **MENTIONS)] = None,
+    types: Annotated[
+        list[str] | None, Option("--type", help="GIVEN=OWN, as in Med=Chemical.", **MENTIONS)
+    ] = None,
+    calibrate: Annotated[
+        bool, Option("--calibrate", help="For the transfer recipe: first fit it to these files.")
+    ] = False,
+    format_name: Format = "",
+    columns: Columns = None,
+    device: Device = "auto",
+    threads: Threads = None,
+    overwrite: Overwrite = False,
+    as_json: AsJson = False,
+) -> None:
+    """Find mentions or relations in new text with a model that a transfer study trained."""
+    from bioshift.corpora.reading import Options
+    from bioshift.studies.stored_models import choose
+    from bioshift.worker import apply
+    from bioshift.worker.launch import Machine
+
+    _check_output(output, files)
+    outputs.check(output, outputs.PREDICTIONS, overwrite)
+    chosen = choose(study, model, source, seed)
+    if not entities and (entities_model or entities_source):
+        raise UserError("Name the entity model's study too, with --entities STUDY.")
+    finder = (
+        choose(entities, entities_model, entities_source, 0, "--entities-") if entities else None
+    )
+    found = apply.predict(
+        chosen,
+        files=files,
+        entities=finder,
+        types=assignments("--type", types),
+        options=Options(format_name, assignments("--column", columns)),
+        machine=Machine(device, threads),
+        calibrate=calibrate,
+    )
+    _write(found, output, overwrite)
+    counts = {"documents": len(found.documents), "mentions": len(found.mentions)}
+    if found.pairs is not None:
+        counts |= {"pairs": len(found.pairs), "relations": int(found.pairs.predicted.sum())}
+    print_notes(found.notes)
+    if as_json:
+        print_json({"model": chosen.label, **counts, "problems": found.notes})
+    else:
+        tally = ", ".join(f"{n:,} {name[: -1 if n == 1 else None]}" for name, n in counts.items())
+        print(f"Wrote {output} with {chosen.label}: {tally}.")
+
+
+def export_model(
+    study: StudyName,
+    output: Annotated[Path, Option("--output", "-o", help="The folder to make.")],
+    model: Model = None,
+    source: Source = None,
+    seed: Seed = 0,
+    as_json: AsJson = False,
+) -> None:
+    """Write an entity model as a folder that the transformers pipeline loads."""
+    from bioshift.studies.stored_models import choose
+    from bioshift.worker.export import export
+
+    chosen = choose(study, model, source, seed)
+    labels = export(chosen, output)
+    if as_json:
+        print_json({"model": chosen.label, "folder": str(output), "labels": labels})
+    else:
+        print(f"Wrote {chosen.label} to {output}. In Python:")
+        print(f'  pipeline("token-classification", {str(output)!r}, aggregation_strategy="first")')
+
+
+def assignments(option: str, given: list[str] | None) -> dict[str, str]:
+    if wrong := [text for text in given or () if "=" not in text]:
+        raise UserError(f"{option} takes two names joined by =, not {wrong[0]!r}.")
+    return {a.strip(): b.strip() for a, b in (text.split("=", 1) for text in given or ())}
+
+
+def print_notes(notes: tuple[str, ...]) -> None:
+    for note in notes[:NOTES_SHOWN]:
+        print(f"Note: {note}", file=sys.stderr)
+    if len(notes) > NOTES_SHOWN:
+        print(f"There are {len(notes) - NOTES_SHOWN:,} more; --json lists them.", file=sys.stderr)
+
+
+def _check_output(output: Path, inputs: list[Path]) -> None:
+    if output.suffix.lower() not in (".csv", ".jsonl"):
+        raise UserError(f"End the name {output} in .csv for a table, or .jsonl for documents.")
+    if output.exists() and any(output.resolve().is_relative_to(p.resolve()) for p in inputs):
+        raise UserError(f"{output} is among the files to read. Write somewhere else.")
+
+
+def _write(found: "Found", output: Path, overwrite: bool) -> None:
+    from bioshift.reporting.tables import to_csv
+
+    with outputs.writing(output, outputs.PREDICTIONS, overwrite) as file:
+        if output.suffix.lower() == ".csv":
+            file.write(to_csv(found.table.round(6)))
+        else:
+            file.writelines(f"{json.dumps(line)}\n".encode() for line in _lines(found))
+
+
+def _lines(found: "Found") -> Iterator[dict[str, Any]]:
+    """As `corpus export` writes them, so that predictions can be corrected and imported."""
+    lines: dict[str, dict[str, Any]] = {
+        d.id: {"id": d.id, "text": d.text, "spans": [], "relations": []} for d in found.documents
+    }
+    number = {}
+    for name, start, end, kind, text, score in found.mentions.round(6).itertuples(index=False):
+        spans = lines[name]["spans"]
+        number[name, start, end, kind] = len(spans)
+        span = {"start": start, "end": end, "label": kind, "text": text}
+        spans.append(span | ({"score": score} if score >= 0 else {}))
+    pairs = () if found.pairs is None else found.pairs.round(6).itertuples(index=False)
+    for name, *ends, score, predicted in pairs:
+        if predicted:
+            head, tail = number[name, *ends[:3]], number[name, *ends[4:7]]
+            relation = {"label": "related", "head": head, "tail": tail, "score": score}
+            lines[name]["relations"].append(relation)
+    return iter(lines.values())

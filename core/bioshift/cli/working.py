@@ -1,0 +1,123 @@
+"""Work on a study in the foreground: show its progress on stderr, then print its cells."""
+
+import signal
+from collections import Counter
+from collections.abc import Callable
+
+import pandas as pd
+import typer
+from rich.console import Console
+from rich.live import Live
+from rich.text import Text
+
+from bioshift.cli.output import print_json, print_table
+from bioshift.errors import UserError
+from bioshift.reporting import caveats
+from bioshift.scoring import live
+from bioshift.scoring.cells import KEYS_OF_KIND
+from bioshift.storage import store
+from bioshift.studies import status
+from bioshift.studies.study import Job, StudyPlan
+from bioshift.worker.drain import Outcomes, drain
+from bioshift.worker.launch import Machine
+
+INTERRUPTED = 130
+
+
+def work(make: StudyPlan | Callable[[], StudyPlan], machine: Machine, as_json: bool) -> None:
+    """Given a function, it plans the study only once the machine's settings have been checked."""
+    # A background job starts deaf to the first, and a batch system sends the second.
+    for stop in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(stop, signal.default_int_handler)
+    machine.check()
+    study = make() if callable(make) else make
+    try:
+        outcomes = _drain_in_view(study, machine)
+    except KeyboardInterrupt:
+        typer.echo(f"Stopped. To go on: bioshift resume {study.id}", err=True)
+        raise typer.Exit(INTERRUPTED) from None
+    jobs = study.jobs()
+    counts = Counter(outcomes[job.id].state for job in jobs if not job.baseline)
+    failures = {job.label: failure for job in jobs if (failure := outcomes[job.id].failure)}
+    scores = live.cell_scores(study)
+    for caveat in caveats.of_method(live.of_study(study)):
+        typer.echo(f"Note: {caveat}", err=True)
+    if as_json:
+        cells = cell_records(study, scores[~scores.baseline])
+        tally = {state: counts[state] for state in ("trained", "cached", "remade", "failed")}
+        print_json({"study": study.id, **tally, "cells": cells})
+    else:
+        print_scores(study, scores)
+        for reason, count in scores.reason[scores.f1.isna()].value_counts().items():
+            typer.echo(f"No score in {count} of {len(scores)} cells: {reason}.")
+        states = ["trained", "cached", *(["remade"] if counts["remade"] else [])]
+        typer.echo(f"Study {study.id}: {', '.join(f'{counts[s]} {s}' for s in states)}.")
+        typer.echo("Run `bioshift` to explore it.")
+    if failures:
+        label, failure = next(iter(failures.items()))
+        raise UserError(f"{len(failures)} of {len(jobs)} runs failed. First, {label}: {failure}")
+
+
+def _drain_in_view(study: StudyPlan, machine: Machine) -> Outcomes:
+    console = Console(stderr=True, markup=False, emoji=False, highlight=False, soft_wrap=True)
+    jobs = study.jobs()
+    heading = {job.id: f"[{n}/{len(jobs)}] {job.label}" for n, job in enumerate(jobs, 1)}
+
+    def in_hand() -> Text:
+        shown = jobs if console.is_terminal else []
+        started = (status.of_job(job) for job in shown if status.scratch(job.id).exists())
+        lines = (
+            f"{heading[s.job.id]}: {s.progress.stage} {s.progress.fraction:.0%}"
+            for s in started
+            if s.state == "running"
+        )
+        return Text("\n".join(lines), style="dim")
+
+    def finished(job: Job, outcome: status.Outcome) -> None:
+        words = f"{outcome.state}. {outcome.failure}" if outcome.failure else outcome.state
+        console.print(f"{heading[job.id]}: {words}")
+
+    with Live(console=console, get_renderable=in_hand, refresh_per_second=2, transient=True):
+        return drain(study, machine, finished)
+
+
+def cell_records(study: StudyPlan, scores: pd.DataFrame) -> list[dict[str, object]]:
+    keys = ["model", "source", "target", "seed", "f1", "reason"]
+    cells = scores[keys + KEYS_OF_KIND[study.design.kind]].astype(object)
+    if any(run.recipe == "transfer" for run in study.runs.values()):
+        records = (store.record(study.cells[row].evaluation) or {} for row in scores.index)
+        cells["unlabelled_examples"] = [found.get("unlabelled_examples", 0) for found in records]
+    return cells.where(cells.notna(), None).to_dict("records")
+
+
+def print_scores(study: StudyPlan, scores: pd.DataFrame) -> None:
+    measure = "macro-F1" if study.design.task == "relations" else "strict span F1"
+    if study.design.kind == "crossval":
+        _print_means(f"Mean {measure} over folds", scores, "target", "model")
+        return
+    if study.design.kind == "curve":
+        _print_curves(study)
+        return
+    for model, cells in scores.groupby("model", sort=False):
+        _print_means(f"{model}: {measure}", cells, "source", "target")
+
+
+def _print_curves(study: StudyPlan) -> None:
+    from bioshift.reporting.sections import curve
+
+    results = live.of_study(study)
+    for model in study.design.models:
+        table = curve.points_table(results, model)
+        shown = table.map(lambda score: "–" if pd.isna(score) else f"{score:.1f}")
+        print_table(f"{model}: {results.measure}", [table.index.name, *table], shown.itertuples())
+        typer.echo(" ".join(curve.meeting(results, model)) + "\n")
+
+
+def _print_means(title: str, scores: pd.DataFrame, rows: str, columns: str) -> None:
+    means = scores.groupby([rows, columns], sort=False).f1.mean(skipna=False)
+    row_names, column_names = scores[rows].unique(), scores[columns].unique()
+    shown = means.dropna().map(lambda f1: f"{100 * f1:.1f}")
+    table = [
+        [row, *(shown.get((row, column), "–") for column in column_names)] for row in row_names
+    ]
+    print_table(title, ["trained on" if rows == "source" else "corpus", *column_names], table)

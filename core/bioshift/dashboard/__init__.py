@@ -1,0 +1,1 @@
+"""The Streamlit renderer of blocks, and a subpackage for each page."""

@@ -1,0 +1,140 @@
+"""The form that launches a study."""
+
+from dataclasses import replace
+
+import streamlit as st
+
+from bioshift.corpora import library
+from bioshift.corpora.library import Entry
+from bioshift.dashboard.corpora.views import obtain
+from bioshift.dashboard.studies import launch_fields as fields
+from bioshift.dashboard.studies.progress_words import count, roughly
+from bioshift.dashboard.text import finding, user_errors
+from bioshift.dashboard.view import choice, remember
+from bioshift.studies import catalogue, estimate, presets
+from bioshift.studies.design import Design
+from bioshift.studies.plan import plan
+from bioshift.worker import launch
+from bioshift.worker.launch import Machine
+
+TASKS = {"relations": "Relations", "entities": "Entities"}
+KINDS = {"transfer": "Transfer matrix", "crossval": "Cross-validation", "curve": "Learning curve"}
+PRESETS = {"quick": "Quick look", "paper": "As in the paper", "custom": "Custom"}
+QUESTIONS = {
+    "transfer": "Trains on each corpus and scores on all of them: how much of a score survives?",
+    "crossval": "Scores each model on folds of each corpus: which differences are real?",
+    "curve": "Trains on ever more of a target, with and without a source: annotate or transfer?",
+}
+
+
+def launch_form() -> None:
+    with st.container(horizontal=True, gap="medium"):
+        task = choice("Task", TASKS, "task", format_func=TASKS.__getitem__, buttons=True)
+        kind = choice("Kind", KINDS, "kind", format_func=KINDS.__getitem__, buttons=True)
+        preset = "curve"
+        if kind != "curve":
+            preset = choice(
+                "Settings", PRESETS, "preset", format_func=PRESETS.__getitem__, buttons=True
+            )
+    st.caption(QUESTIONS[kind])
+    entries = {
+        entry.name: entry
+        for entry in library.entries()
+        if entry.status != "gated" and (entry.has_relations or task == "entities")
+    }
+    form, summary = st.columns([5, 2], gap="medium")
+    with form:
+        forms = {"quick": _quick, "paper": _paper, "custom": _custom, "curve": _curve}
+        design = forms[preset](task, kind, entries)
+    with form.expander("Name, device and cluster"):
+        name = st.text_input("Name", placeholder="Made from its models and corpora", max_chars=100)
+        machine = fields.machine("launch")
+    with summary.container(border=True), user_errors():
+        _estimate_and_launch(replace(design, name=name.strip()), machine, entries)
+
+
+def quick_start_button() -> None:
+    if st.button("Run a quick study on the samples", type="primary", icon=":material/play_arrow:"):
+        _start(presets.quick(presets.SAMPLES), Machine())
+
+
+def _start(design: Design, machine: Machine) -> None:
+    """Launch a study, and go to its progress."""
+    with st.spinner("Starting the study"):
+        study = plan(design)
+        launch.start(study, machine)
+    remember("study", study.id)
+    remember("show", "progress")
+    st.switch_page("pages/studies.py")
+
+
+def _quick(task: str, kind: str, entries: dict[str, Entry]) -> Design:
+    design = presets.quick(fields.corpora(entries, presets.SAMPLES, task), task, kind)
+    epochs = f" for {design.epochs} epochs" if design.epochs else ""
+    st.caption(
+        f"Runs {', '.join(design.models)} and a baseline{epochs}, on at most "
+        f"{design.max_train:,} examples of each corpus. A full study scores higher."
+    )
+    return design
+
+
+def _paper(task: str, kind: str, entries: dict[str, Entry]) -> Design:
+    corpora = fields.corpora(entries, presets.PAPER_CORPORA[task], f"{task}-paper")
+    models = fields.models(task, presets.PAPER_MODELS[task], f"{task}-paper")
+    vectors = fields.vectors(models)
+    st.caption(
+        "The paper's way of making and scoring examples, and its training settings. Its corpora "
+        "that need a data-use agreement are offered once you import them on the Corpora page."
+    )
+    if kind != presets.PAPER_KINDS[task]:
+        st.caption(f"The paper's own study is a {KINDS[presets.PAPER_KINDS[task]].lower()}.")
+    return Design(kind, task, corpora, models, protocol="paper", vectors=vectors)
+
+
+def _custom(task: str, kind: str, entries: dict[str, Entry]) -> Design:
+    corpora = fields.corpora(entries, presets.SAMPLES, task)
+    models = fields.models(task, [catalogue.default_encoder()], task)
+    return fields.settings(Design(kind, task, corpora, models))
+
+
+def _curve(task: str, kind: str, entries: dict[str, Entry]) -> Design:
+    corpora, sizes = fields.curve(entries, presets.SAMPLES, task)
+    models = fields.models(task, [catalogue.default_encoder()], task)
+    return fields.settings(Design(kind, task, corpora, models, sizes=sizes))
+
+
+def _estimate_and_launch(design: Design, machine: Machine, entries: dict[str, Entry]) -> None:
+    downloads = [name for name in design.corpora if entries[name].status == "download"]
+    if not design.corpora or not design.models:
+        finding(f"Choose at least one {'model' if design.corpora else 'corpus'}.")
+    elif downloads:
+        finding(f"First download {', '.join(downloads)}, so that the time can be estimated.")
+        if st.button("Download", type="primary", icon=":material/download:"):
+            for name in downloads:
+                obtain(name)
+            st.rerun()
+    else:
+        machine.check()
+        with st.spinner("Counting examples"):
+            expected = estimate.of_design(design, machine.device)
+        _say(expected, on_cluster=machine.uses_dask)
+        label = "Launch" if expected.seconds else "Open"
+        if st.button(label, type="primary", icon=":material/play_arrow:", width="stretch"):
+            _start(design, machine)
+
+
+def _say(expected: estimate.Estimate, on_cluster: bool) -> None:
+    if not expected.seconds:
+        finding(f"All {expected.runs} runs are already in this workspace, so nothing is trained.")
+        return
+    cached = f" ({expected.cached} already done)" if expected.cached else ""
+    basis = (
+        "A rough guess: no runs of this kind have been timed here yet."
+        if expected.untimed > 0.3
+        else "Estimated from runs that finished in this workspace."
+    )
+    finding(
+        f"{count(expected.runs, 'run')}{cached}, {roughly(expected.seconds)}"
+        + (" for one worker; the cluster shares that out." if on_cluster else "."),
+        f"{basis} The study goes on if you close this page.",
+    )

@@ -1,0 +1,100 @@
+"""The choice of study, which stays in the URL as `?study=` and follows the user across pages."""
+
+from collections import Counter
+
+import streamlit as st
+
+from bioshift.dashboard.sharing import share_menu
+from bioshift.dashboard.text import plain
+from bioshift.dashboard.view import choice, recall, remember
+from bioshift.reporting import study_index
+from bioshift.scoring import provenance
+from bioshift.scoring.results import About, Results
+from bioshift.studies import status
+from bioshift.studies.study import load
+
+KINDS = {"transfer": "transfer study", "crossval": "cross-validation", "curve": "learning curve"}
+STOPPED = {
+    "failed": "Runs of this study failed",
+    "cancelled": "This study was cancelled",
+    "interrupted": "This study was interrupted",
+}
+MARKS = {"published": " (published figures)", "shipped": " (shipped)", "packed": " (from a file)"}
+
+
+def pick_study(
+    title: str, *, prefer: str | None = None, only: bool = False, also: str = ""
+) -> Results:
+    """Draw the page's title with the picker beside it, and return the chosen study's results.
+
+    Until the user chooses, that is the newest study of the kind to `prefer`. With `only`, a study
+    of another kind, unless it is `also` shown here, ends the page with an offer to switch.
+    """
+    studies = {about.id: about for about in study_index.available()}
+    labels = _labels(list(studies.values()))
+    suitable = [name for name, about in studies.items() if prefer in (None, about.design.kind)]
+    asked = recall("study")
+    heading, picker, share = st.columns([4, 5, 1.3], vertical_alignment="bottom")
+    heading.title(title)
+    with picker:
+        chosen = choice(
+            "Study",
+            studies,
+            "study",
+            default=next(iter(suitable), None),
+            format_func=labels.__getitem__,
+        )
+    if asked and asked != chosen:
+        st.warning(plain(f"This workspace has no study {asked!r}, so another is shown."))
+    if only and prefer and studies[chosen].design.kind not in (prefer, also):
+        kind = KINDS[studies[chosen].design.kind]
+        st.info(f"This page shows a {KINDS[prefer]}, and the chosen study is a {kind}.")
+        for name in suitable[:1]:
+            st.button(plain(f"Open {labels[name]}"), on_click=remember, args=("study", name))
+        st.stop()
+    with st.spinner("Scoring the predictions and resampling the documents…"):
+        results = study_index.open_results(chosen)
+    with share:
+        share_menu(results)
+    _standing(results)
+    return results
+
+
+def _labels(studies: list[About]) -> dict[str, str]:
+    """Two studies can have one title, but no two options can have one label."""
+    titles = Counter(about.title for about in studies)
+    return {
+        about.id: about.title
+        + MARKS.get(about.origin, "")
+        + (f" ({about.id.rpartition('-')[2]})" if titles[about.title] > 1 else "")
+        for about in studies
+    }
+
+
+def _standing(results: Results) -> None:
+    if results.about.origin == "published":
+        note = f"Published figures, read-only: {results.about.citation}. Nothing here was trained."
+        st.caption(plain(note))
+    elif results.about.origin != "live":
+        how = "Shipped with bioshift" if results.about.origin == "shipped" else "Opened from a file"
+        st.caption(plain(f"{how}, read-only. {provenance.label(results.about)}"))
+    if results.unfinished:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            _unfinished(results)
+
+
+def _unfinished(results: Results) -> None:
+    """A study that has stopped must not look as if waiting would help."""
+    total = len(results.cells)
+    scores = f"{total - results.unfinished:,} of {total:,} scores are in"
+    is_live = results.about.origin == "live"
+    state = status.of_study(load(results.about.id)).state if is_live else ""
+    if state in STOPPED:
+        st.warning(f"{STOPPED[state]}: {scores}.")
+        if st.button("See its runs"):
+            view = {"show": "progress", "study": results.about.id}
+            st.switch_page("pages/studies.py", query_params=view)
+    else:
+        st.info(f"This study is unfinished: {scores}.")
+    if is_live:
+        st.button("Refresh", icon=":material/refresh:")

@@ -1,0 +1,1 @@
+"""The health check: what would spoil a study on a corpus."""

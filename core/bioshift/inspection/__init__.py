@@ -1,0 +1,1 @@
+"""What lies behind a score: examples, maps and distances. All of it needs the corpus's text."""

@@ -1,0 +1,1 @@
+"""Pretrained encoders: any family through `transformers`, and a faster BERT."""

@@ -1,0 +1,1 @@
+"""A comparison of models, from a study or from a table of scores."""

@@ -1,0 +1,114 @@
+"""Compare models: every test, verdict and piece of advice for one set of scores."""
+
+from dataclasses import asdict, dataclass
+from typing import Any
+
+import pandas as pd
+
+from bioshift.errors import UserError
+from bioshift.stats.advice import Advice, advise
+from bioshift.stats.pairs import across_corpora, pairs_of, power_warning, within_corpora
+from bioshift.stats.ranks import Ranking, by_domain, friedman_finding, rank_models
+from bioshift.stats.scores import Scores
+from bioshift.stats.significance import T_TESTS
+
+DEFAULT_MARGIN = 0.01
+DEFAULT_T_TEST = "nadeau-bengio"
+
+
+@dataclass(frozen=True, eq=False)
+class Comparison:
+    scores: Scores
+    reference: str | None
+    margin: float
+    t_test: str
+    advice: Advice
+    pairs: pd.DataFrame  # Wilcoxon's test across corpora
+    fold_pairs: pd.DataFrame  # the t-test on each corpus
+    ranking: Ranking | None
+    domains: pd.DataFrame
+
+    @property
+    def notes(self) -> list[str]:
+        """What a reader must know about the scores before trusting the tests."""
+        return [*self.scores.warnings(), *self.scores.remarks]
+
+    @property
+    def friedman_p(self) -> float | None:
+        return self.ranking.friedman.p if self.ranking else None
+
+    @property
+    def friedman_finding(self) -> str:
+        return friedman_finding(self.scores.complete)
+
+    @property
+    def power_warning(self) -> str | None:
+        return power_warning(self.pairs)
+
+    def to_dict(self) -> dict[str, Any]:
+        """Plain values for JSON, with None for whatever could not be computed."""
+        ranking = self.ranking
+        return {
+            "measure": self.scores.measure,
+            "models": self.scores.models,
+            "corpora": self.scores.corpora,
+            "reference": self.reference,
+            "margin": self.margin,
+            "t_test": self.t_test,
+            "mean_f1": self.scores.means.dropna().to_dict(),
+            "friedman_p": self.friedman_p,
+            "mean_ranks": ranking and ranking.mean_ranks.to_dict(),
+            "critical_difference": ranking and ranking.critical_difference,
+            "pairs": _records(self.pairs),
+            "fold_pairs": _records(self.fold_pairs),
+            "domains": _records(self.domains),
+            "advice": asdict(self.advice),
+            "notes": [*self.notes, self.friedman_finding, *filter(None, [self.power_warning])],
+        }
+
+
+def _records(table: pd.DataFrame) -> list[dict[str, Any]]:
+    return table.astype(object).where(table.notna(), None).to_dict("records")
+
+
+def compare(
+    scores: Scores,
+    reference: str | None = None,
+    margin: float = DEFAULT_MARGIN,
+    t_test: str = DEFAULT_T_TEST,
+) -> Comparison:
+    """Test each model against `reference`, or all pairs if there is none.
+
+    `margin` is the difference in F1, as a fraction, that is too small to matter.
+    """
+    if t_test not in T_TESTS:
+        raise UserError(f"There is no t-test named '{t_test}'. Choose {' or '.join(T_TESTS)}.")
+    if not 0 <= margin < 1:
+        raise UserError(
+            f"A margin of {margin:g} is no difference in F1. Give it as a fraction, such as 0.01 "
+            "for one point."
+        )
+    if reference is not None:
+        reference = scores.model_named(reference)
+    pairs = pairs_of(scores, reference)
+    return Comparison(
+        scores,
+        reference,
+        margin,
+        t_test,
+        advice=advise(scores, margin, t_test),
+        pairs=across_corpora(scores, pairs, margin),
+        fold_pairs=within_corpora(scores, pairs, margin, t_test),
+        ranking=rank_models(scores.complete),
+        domains=by_domain(scores),
+    )
+
+
+def natural_reference(scores: Scores) -> str | None:
+    """The unadapted model that has the most children here, or else the first.
+
+    Never the top scorer: a reference picked by its scores would make the p-values too small.
+    """
+    parents = [scores.parents.get(model) for model in scores.models]
+    unadapted = [model for model in scores.models if model not in scores.parents]
+    return max(unadapted or scores.models, key=parents.count, default=None)

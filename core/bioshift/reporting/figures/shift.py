@@ -1,0 +1,117 @@
+"""Context vectors in a plane, and F1 against the distance between corpora."""
+
+import re
+from collections.abc import Sequence
+from functools import lru_cache
+
+import pandas as pd
+import plotly.graph_objects as go
+
+from bioshift.reporting.figures.matrix import matrix_figure
+from bioshift.reporting.figures.theme import (
+    ACCENT,
+    CONTRAST,
+    MUTED,
+    PALETTE,
+    corpus_colours,
+    label,
+    new_figure,
+)
+from bioshift.reporting.sections.matrices import distance_matrix
+from bioshift.reporting.sections.shift import measured_cells
+from bioshift.scoring.results import Results
+
+HEIGHT = 420
+COLOURINGS = {"target": "Corpus", "label": "Label", "outcome": "Error"}
+# In drawing order, so that the common kinds lie underneath.
+KIND_COLOURS = {
+    **dict.fromkeys(("unrelated", "no mention", "correct"), MUTED),
+    "not scored": PALETTE[3],
+    **dict.fromkeys(("related", "has a mention"), ACCENT),
+    "false alarm": PALETTE[0],
+    "missed": CONTRAST,
+}
+MOST_LETTERS = 120  # of a stretch of text in a hover
+LINE = re.compile(r"\S.{0,60}\S*")
+
+
+def correlation_figure(results: Results, model: str) -> go.Figure:
+    cells = measured_cells(results, model).dropna(subset="f1")
+    colours = corpus_colours(results.corpora)
+    traces = [
+        go.Scatter(
+            name=label(source),
+            x=group.distance,
+            y=100 * group.f1,
+            mode="markers",
+            marker={
+                "color": colours[source],
+                "size": 11,
+                "symbol": ["circle-open" if kind == "in" else "circle" for kind in group.kind],
+            },
+            hovertext=[
+                label(f"{source} → {cell.target}: {100 * cell.f1:.1f} at {cell.distance:.2f}")
+                for cell in group.itertuples()
+            ],
+            hoverinfo="text",
+        )
+        for source in results.corpora
+        if len(group := cells[cells.source == source].sort_values("kind", ascending=False))
+    ]
+    return new_figure(
+        *traces,
+        xaxis={"title": "Distance between centres, in the source's space"},
+        yaxis={"title": f"{results.measure} (%)"},
+        legend={"title": {"text": "Trained on"}},
+        showlegend=True,
+        height=HEIGHT,
+    )
+
+
+def distances_figure(results: Results, model: str) -> go.Figure:
+    figure = matrix_figure(distance_matrix(results, model))
+    return figure.update_layout(height=max(HEIGHT, figure.layout.height), xaxis_title="Distance to")
+
+
+def projection_figure(
+    points: pd.DataFrame, corpora: Sequence[str], colour_by: str = "target"
+) -> go.Figure:
+    """Points show their `text` on hover if they have any. `customdata` is a point's index."""
+    colours = corpus_colours(corpora) if colour_by == "target" else KIND_COLOURS
+    hover = points.target.map({name: f"<b>{label(name)}</b>" for name in corpora})
+    hover += " · " + points.label + " · " + points.outcome
+    if "text" in points:
+        hover += "<br>" + points.text.map(_passage)
+    traces = [
+        go.Scattergl(
+            name=label(kind),
+            x=points.x[chosen].to_numpy(),
+            y=points.y[chosen].to_numpy(),
+            customdata=points.index[chosen].to_numpy(),
+            hovertext=hover[chosen].to_numpy(object),
+            hoverinfo="text",
+            mode="markers",
+            marker={"color": colours[kind], "size": 5 if len(points) > 1000 else 7, "opacity": 0.7},
+        )
+        for kind in (corpora if colour_by == "target" else colours)
+        if (chosen := (points[colour_by] == kind).to_numpy()).any()
+    ]
+    return new_figure(
+        *traces,
+        xaxis={"visible": False},
+        yaxis={"visible": False},
+        legend={"itemsizing": "constant"},
+        showlegend=True,
+        height=600,
+    )
+
+
+@lru_cache(maxsize=50_000)
+def _passage(pieces: tuple[str, ...]) -> str:
+    """Wrapped, with every second piece in bold and the middle of a long stretch cut out."""
+    half = MOST_LETTERS // (1 if len(pieces) == 1 else 2)
+    text = ""
+    for number, piece in enumerate(pieces):
+        piece = label(piece if len(piece) <= 2 * half else f"{piece[:half]} … {piece[-half:]}")
+        text += f"<b>{piece}</b>" if number % 2 else piece
+    return "<br>".join(LINE.findall(" ".join(text.split())))

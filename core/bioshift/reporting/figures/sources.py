@@ -1,0 +1,36 @@
+"""Each measure of distance against the score that it should predict."""
+
+import plotly.graph_objects as go
+
+from bioshift.reporting.figures.theme import corpus_colours, label, new_figure
+from bioshift.reporting.sections import sources
+from bioshift.scoring.results import Results
+
+
+def measure_figure(results: Results, model: str, measure: str) -> go.Figure:
+    """A line for each target, through its sources. It falls if nearer sources score higher."""
+    cells = sources.measured_cells(results, model).dropna(subset=[measure, "score"])
+    colours = corpus_colours(results.corpora)
+    traces = [
+        go.Scatter(
+            name=label(target),
+            x=group[measure].tolist(),
+            y=(100 * group.score).tolist(),
+            mode="lines+markers",
+            line={"color": colours[target], "width": 1},
+            marker={"size": 9},
+            hovertext=[label(f"{source} → {target}") for source in group.source],
+            hovertemplate="%{hovertext}: %{y:.1f}<extra></extra>",
+        )
+        for target in results.corpora
+        if len(group := cells[cells.target == target].sort_values(measure))
+    ]
+    score = f"{results.measure} (%)" if results.task == "relations" else "Drop (points)"
+    return new_figure(
+        *traces,
+        xaxis={"title": f"{sources.NAMES[measure].capitalize()} (less is nearer)"},
+        yaxis={"title": score},
+        legend={"title": {"text": "Target"}},
+        showlegend=True,
+        height=420,
+    )

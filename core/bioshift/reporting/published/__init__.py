@@ -1,0 +1,1 @@
+"""The two papers' printed tables, as `Results`."""

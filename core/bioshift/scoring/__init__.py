@@ -1,0 +1,1 @@
+"""Stored predictions to `Results`: counts for each document, scores and intervals."""

@@ -1,0 +1,91 @@
+"""95% intervals from resampling a target's groups of documents.
+
+A column's cells share their resamples, so the difference between two of them is paired.
+"""
+
+from collections import defaultdict
+from functools import lru_cache
+from itertools import permutations
+
+import numpy as np
+import pandas as pd
+
+from bioshift.scoring.measures import Measured
+from bioshift.scoring.results import Results
+from bioshift.studies.study import Cell
+
+RESAMPLES = 1000
+FEWEST_GROUPS = 5  # with fewer, resamples repeat themselves and the interval is far too narrow
+# (model, source, target, score) -> that score in each resample, averaged over the seeds
+Draws = dict[tuple[str, str, str, str], np.ndarray]
+Interval = tuple[str, str, str, str, float, float]
+
+
+def resampled(measured: dict[Cell, Measured], groups: np.ndarray) -> Draws:
+    """Every score of a column's cells, and their drops. `groups` numbers each scored document's."""
+    weights, by_seed = _weights(tuple(groups.tolist())), defaultdict(list)
+    for cell, one in measured.items():
+        draws = {
+            name: tally.score(weights @ tally.counts.astype(np.float32))
+            for name, tally in one.tallies.items()
+        }
+        if "own_f1" in draws:
+            draws["drop"] = draws["f1"] - draws.pop("own_f1")
+        for name, values in draws.items():
+            by_seed[cell.model, cell.source, cell.target, name].append(values)
+    return {key: np.mean(seeds, axis=0) for key, seeds in by_seed.items()}
+
+
+@lru_cache(maxsize=16)
+def _weights(groups: tuple[int, ...]) -> np.ndarray:
+    """Resample x document: how often each was drawn. All NaN if the groups are too few."""
+    names, group_of = np.unique(groups, return_inverse=True)
+    if len(names) < FEWEST_GROUPS:
+        return np.full((RESAMPLES, len(groups)), np.nan, np.float32)
+    evenly = np.full(len(names), 1 / len(names))
+    drawn = np.random.default_rng(0).multinomial(len(names), evenly, RESAMPLES)
+    return drawn.astype(np.float32)[:, group_of]
+
+
+def interval(draws: np.ndarray) -> tuple[float, float]:
+    """A resample that holds nothing to score is passed over."""
+    scored = draws[np.isfinite(draws)]
+    low, high = np.quantile(scored, [0.025, 0.975]).tolist() if len(scored) else [np.nan] * 2
+    return low, high
+
+
+def intervals(draws: Draws) -> list[Interval]:
+    return [(*key, *interval(values)) for key, values in draws.items()]
+
+
+def gaps(draws: Draws, results: Results) -> pd.DataFrame:
+    """Intervals for each model's out-of-domain mean, and for each difference of two such means.
+
+    With several seeds they allow for chance in training too. The differences' intervals hold for
+    all pairs at once, since the model that others are set against is chosen by its score.
+    """
+    comparable = results.comparable("out")
+    runs = results.cells.merge(comparable.index.to_frame(index=False))
+    by_seed = runs.groupby(["model", "seed"]).f1.mean(skipna=False)
+    chance, means = np.random.default_rng(0), {}
+    for model in comparable if len(comparable) else ():
+        means[model] = np.mean([draws[model, a, b, "f1"] for a, b in comparable.index], axis=0)
+        if len(seeds := by_seed[model].dropna()) > 1:
+            means[model] += seeds.sem() * chance.standard_t(len(seeds) - 1, RESAMPLES)
+    rows = [(model, "", *interval(mean)) for model, mean in means.items()]
+    pairs = list(permutations(means, 2))
+    observed = np.array([(comparable[a] - comparable[b]).mean() for a, b in pairs])
+    differences = np.reshape([means[a] - means[b] for a, b in pairs], (-1, RESAMPLES))
+    reaches = _joint_reach(np.abs(differences - observed[:, None]))
+    for pair, gap, reach in zip(pairs, observed, reaches, strict=True):
+        rows.append((*pair, gap - reach, gap + reach))
+    return pd.DataFrame(rows, columns=["model", "against", "low", "high"])
+
+
+def _joint_reach(errors: np.ndarray) -> np.ndarray:
+    """For pair x resample errors, each pair's bound such that 95% of resamples break none."""
+    errors = errors[:, np.isfinite(errors).all(axis=0)]
+    if not errors.size:
+        return np.full(len(errors), np.nan)
+    alone = np.quantile(errors, 0.95, axis=1).clip(min=1e-9)
+    return alone * max(1, np.quantile((errors / alone[:, None]).max(axis=0), 0.95))

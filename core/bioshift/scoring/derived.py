@@ -1,0 +1,29 @@
+"""What a study's scores are derived from: its results, the type mapping and records of text."""
+
+from pathlib import Path
+
+from bioshift import workspace
+from bioshift.storage import store
+from bioshift.studies import training_text
+from bioshift.studies.study import StudyPlan
+from bioshift.studies.type_mapping import shared_types
+
+VERSION = 6  # raise it when the same predictions would give other scores or tables
+
+
+def finished(study: StudyPlan) -> dict[str, int]:
+    """The study's finished evaluations, each with its version."""
+    return store.versions(cell.evaluation for cell in study.cells)
+
+
+def state(study: StudyPlan) -> str:
+    """Changes whenever anything derived from the study would."""
+    entities = study.design.task == "entities"
+    mapping = [shared_types(corpus) for corpus in study.corpora.values() if entities]
+    revisions = sorted({run.checkpoint.revision for run in study.runs.values() if run.checkpoint})
+    recorded = [training_text.of(revision) is not None for revision in revisions]
+    return workspace.digest([VERSION, study.id, finished(study), mapping, recorded])
+
+
+def folder(study: StudyPlan) -> Path:
+    return study.folder / f"results-{state(study)}"

@@ -1,0 +1,1 @@
+"""Numbers in, typed verdicts out. `reporting` puts the verdicts into sentences."""

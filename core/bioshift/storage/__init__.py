@@ -1,0 +1,1 @@
+"""Finished results on disk, and the manifests that show them to be whole."""

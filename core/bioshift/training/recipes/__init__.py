@@ -1,0 +1,1 @@
+"""Training that departs from the standard recipe."""

@@ -1,0 +1,127 @@
+"""Start, stop and delete studies from outside the process that works on them."""
+
+import re
+import subprocess
+import sys
+import time
+from dataclasses import dataclass
+from importlib.util import find_spec
+
+from filelock import FileLock
+
+from bioshift import workspace
+from bioshift.errors import UserError
+from bioshift.storage import store
+from bioshift.studies import retention, status
+from bioshift.studies import study as studies
+from bioshift.studies.study import StudyPlan
+
+START_SECONDS = 30
+MOST_LOCAL_WORKERS = 256
+
+
+@dataclass(frozen=True)
+class Machine:
+    """Where a study runs. None of this is part of a result's id."""
+
+    device: str = "auto"
+    threads: int | None = None
+    cluster: str | None = None  # local:N, or a Dask scheduler's address
+    gpus: int | None = None  # as many local workers, with one GPU each
+
+    @property
+    def local_workers(self) -> int:
+        """How many workers to start here. 0 without a cluster, or with a running one."""
+        asked = re.fullmatch(r"local:\s*(\d{1,9})", (self.cluster or "").strip().lower())
+        several_gpus = self.gpus if self.gpus and self.gpus > 1 else 0
+        return int(asked[1]) if asked else several_gpus
+
+    @property
+    def uses_dask(self) -> bool:
+        return bool(self.cluster or self.local_workers)
+
+    def check(self) -> None:
+        if self.gpus and (self.cluster or self.device not in ("auto", "cuda")):
+            raise UserError("--gpus chooses the devices and starts the workers. Give it alone.")
+        is_address = re.fullmatch(r"(tcp|tls)://\S+:\d+/?", (self.cluster or "").strip())
+        if self.uses_dask and not is_address and not 0 < self.local_workers <= MOST_LOCAL_WORKERS:
+            raise UserError(
+                f"The cluster cannot be {self.cluster or self.gpus!r}. Give local:N for 1 to "
+                f"{MOST_LOCAL_WORKERS} workers here, or a scheduler's tcp://HOST:PORT or "
+                "tls://HOST:PORT."
+            )
+        if self.uses_dask and not all(map(find_spec, ("distributed", "cryptography"))):
+            raise UserError(
+                "Several workers need Dask, which is not installed. "
+                "Install it with: pip install 'bioshift[cluster]'"
+            )
+
+
+def start(study: StudyPlan, machine: Machine | None = None) -> None:
+    """Start or resume the study in a process that outlives this one, and wait until it shows."""
+    machine = machine or Machine()
+    machine.check()
+    with FileLock(workspace.folder("locks") / study.id):  # two tabs start one process
+        if not status.is_driven(study):
+            study.save()
+            _detach(study, machine)
+
+
+def _detach(study: StudyPlan, machine: Machine) -> None:
+    options = [f"--{key}={value}" for key, value in vars(machine).items() if value]
+    log = study.folder / "worker.log"
+    with log.open("wb") as output:
+        worker = subprocess.Popen(
+            [sys.executable, "-P", "-m", "bioshift", "resume", study.id, *options],
+            stdin=subprocess.DEVNULL,
+            stdout=output,
+            stderr=output,
+            start_new_session=True,
+        )
+    deadline = time.monotonic() + START_SECONDS
+    while worker.poll() is None and not status.is_driven(study) and time.monotonic() < deadline:
+        time.sleep(0.05)
+    if worker.returncode:
+        raise UserError(f"The study did not start. {last_error(study)}")
+
+
+def last_error(study: StudyPlan) -> str:
+    """Why a detached worker gave up on the whole study, if it did."""
+    log = study.folder / "worker.log"
+    text = log.read_text(errors="replace") if log.exists() else ""
+    return next(reversed(re.findall(r"^[\w.]*Error: (.*)", text, re.MULTILINE)), "")
+
+
+def cancel(study: StudyPlan) -> None:
+    status.cancel_request(study).touch()
+
+
+def delete(study: StudyPlan) -> None:
+    """Remove the study, and the results and unnamed corpora that no other study uses."""
+    with status.studies_lock():
+        if status.is_driven(study):
+            raise UserError("This study is running. Cancel it first.")
+        if unreadable := studies.damaged():
+            raise UserError(
+                f"The file of the study {unreadable[0]} is damaged, so the runs that it uses are "
+                f"not known. Make it again, or first run `bioshift study delete {unreadable[0]}`."
+            )
+        others = (other for other in studies.stored() if other.id != study.id)
+        unshared = study.result_ids.difference(*(other.result_ids for other in others))
+        for job in study.jobs():
+            if job.id in unshared:
+                with status.job_lock(job.id):  # a cancelled worker may take a moment to stop
+                    status.discard_drafts(job)
+                    status.clear_scratch(job.id)
+        for result_id in unshared:
+            workspace.remove_folder(store.path(result_id))
+        workspace.remove_folder(study.folder)
+    retention.sweep()
+
+
+def delete_damaged(study_id: str) -> None:
+    """Nothing says which results are its own. Until a corpus is deleted they stay, and making
+    the study again finds them."""
+    if study_id in studies.damaged():
+        workspace.remove_folder(workspace.folder("studies") / study_id)
+        retention.sweep()
