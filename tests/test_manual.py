@@ -23,10 +23,32 @@ def test_the_guides_commands_run(tmp_path, monkeypatch):
     assert (tmp_path / "rows.csv").read_text("utf-8-sig").startswith("model,source,target,seed")
 
 
+def prose(page):
+    """A page without its code blocks, whose comments look like headings."""
+    return re.sub(r"^```.*?^```", "", page.read_text("utf-8"), flags=re.DOTALL | re.MULTILINE)
+
+
+def links(page):
+    """The file and the anchor of each link within the repository."""
+    found = re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", prose(page))
+    return [(page.parent / file if file else page, anchor) for file, anchor in found]
+
+
+def anchors(page):
+    """The anchors that GitHub gives a page's headings."""
+    headings = re.findall(r"^#+ (.+)", prose(page), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_to_files(page):
-    links = re.findall(r"\]\((?!https?:|#)([^)#]+)", page.read_text("utf-8"))
-    assert [link for link in links if not (page.parent / link).exists()] == []
+    assert [file for file, _ in links(page) if not file.exists()] == []
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_anchors_lead_to_headings(page):
+    anchored = [(file, anchor) for file, anchor in links(page) if anchor]
+    assert [(file.name, anchor) for file, anchor in anchored if anchor not in anchors(file)] == []
 
 
 def test_the_readme_lists_every_page():
