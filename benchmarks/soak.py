@@ -69,7 +69,7 @@ def phase(study: StudyPlan, before: set[tuple[Path, int]]) -> str | None:
 
 
 def finished(study: StudyPlan) -> dict[str, int]:
-    done = (cell.evaluation for cell in study.cells if store.is_finished(cell.evaluation))
+    done = (cell.evaluation for cell in study.cells if store.record(cell.evaluation))
     return {name: store.path(name).stat().st_mtime_ns for name in done}
 
 

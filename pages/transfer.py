@@ -1,13 +1,15 @@
-"""How much of each score survives on the other corpora."""
+"""How far each score falls on the other corpora."""
 
-from bioshift.dashboard.controls import show_notes, show_view
+from functools import partial
+
+from bioshift.dashboard.errors.cell_picker import link_to_examples
+from bioshift.dashboard.renderer import Widgets, draw_page
 from bioshift.dashboard.study_picker import pick_study
-from bioshift.dashboard.transfer.curve import show_curve
-from bioshift.dashboard.transfer.views import views
+from bioshift.dashboard.transfer.type_mapping import edit_type_mapping
 
-results = pick_study("Transfer", prefer="transfer", only=True, also="curve")
-if results.about.design.kind == "curve":
-    show_curve(results)
-else:
-    show_view(views(results), "view", results)
-show_notes(results)
+results = pick_study("Transfer", "transfer")
+widgets: Widgets = {
+    "examples link": partial(link_to_examples, results),
+    "type mapping": partial(edit_type_mapping, results),
+}
+draw_page(results, "transfer", widgets)

@@ -3,7 +3,7 @@
 import streamlit as st
 
 from bioshift.dashboard.text import finding
-from bioshift.dashboard.try_it import form as try_form
+from bioshift.dashboard.try_it import form
 from bioshift.dashboard.try_it.answer import show_answer
 from bioshift.dashboard.try_it.model_process import SHARED
 from bioshift.dashboard.view import choice, read_only
@@ -23,23 +23,23 @@ if not models:
     st.stop()
 
 with picker:
-    model = models[choice("Model", models, "run", format_func=try_form.labels(models).__getitem__)]
-is_relations = model.run.task == "relations"
+    model = models[choice("Model", models, "run", format_func=form.labels(models).__getitem__)]
+is_relations = model.task.relates_mentions
 types = model.paired_types if is_relations else list(model.schema.entity_types)
-pairs_wanted = try_form.pairs_wanted(model) if is_relations else ""
+pairs_wanted = form.pairs_wanted(model) if is_relations else ""
 
-form, answer = st.columns([2, 3], gap="medium")
-with form:
-    text = try_form.text_field(model)
-    entities = try_form.entity_model(models) if is_relations else None
+fields, answer = st.columns([2, 3], gap="medium")
+with fields:
+    text = form.text_field(model)
+    entities = form.entity_model(models) if is_relations else None
     is_marked_by_hand = is_relations and not entities
-    mentions = try_form.typed_mentions(model, text) if is_marked_by_hand else []
+    mentions = form.typed_mentions(model, text) if is_marked_by_hand else []
 
 with answer:
-    if len(text) > try_form.LONGEST_TEXT:
+    if len(text) > form.LONGEST_TEXT:
         raise UserError(
             f"This text has {len(text):,} characters, and this page takes "
-            f"{try_form.LONGEST_TEXT:,}. Save it as a file and use `bioshift predict`."
+            f"{form.LONGEST_TEXT:,}. Save it as a file and use `bioshift predict`."
         )
     if not text.strip():
         what = "which mentions are related" if is_relations else "the mentions that the model finds"

@@ -5,6 +5,7 @@ import traceback
 import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, fields
+from itertools import chain
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -17,8 +18,17 @@ from bioshift import outputs
 from bioshift.corpora import files, importing, library, reading
 from bioshift.corpora.model import Corpus
 from bioshift.errors import UserError, disk_faults
-from bioshift.reporting import blocks as sections
-from bioshift.reporting import caveats, methods_paragraph, report, study_index, tables
+from bioshift.reporting import (
+    caveats,
+    matrices,
+    methods,
+    overview,
+    report,
+    sections,
+    study_index,
+    tables,
+)
+from bioshift.reporting.blocks import Block, Chart, Table, flattened
 from bioshift.reporting.compare.comparison import (
     DEFAULT_MARGIN,
     DEFAULT_T_TEST,
@@ -29,12 +39,11 @@ from bioshift.reporting.compare.opening import from_results
 from bioshift.reporting.figures.comparison import score_figure
 from bioshift.reporting.figures.curve import curve_figure
 from bioshift.reporting.figures.matrix import matrix_figure
-from bioshift.reporting.sections import matrices, overview
-from bioshift.reporting.sections.transfer import leading_model
 from bioshift.reporting.sharing import exchange, packs
 from bioshift.scoring import external
 from bioshift.scoring import predictions as scored
 from bioshift.scoring.results import Results
+from bioshift.stats.transfer import leading_model
 from bioshift.studies import retention, stored_models
 from bioshift.studies import study as studies
 from bioshift.studies.design import Design
@@ -42,7 +51,7 @@ from bioshift.studies.export import plan_file
 from bioshift.studies.plan import plan
 from bioshift.worker.launch import Machine
 
-File = str | PathLike[str]
+FileName = str | PathLike[str]
 Names = str | Sequence[str]
 
 
@@ -71,26 +80,27 @@ class Study:
 
     @property
     def findings(self) -> dict[str, str]:
+        """The Overview's answers, by question."""
         answers = overview.answers(self._results)
         return {answer.question: " ".join(answer.finding).strip() for answer in answers}
 
     @property
     def methods(self) -> str:
         """A paragraph for a paper."""
-        return methods_paragraph.paragraph(exchange.shareable(self._results, "none"))
+        return methods.paragraph(exchange.shareable(self._results, "none"))
 
     def matrix(self, model: str | None = None, score: str = "f1") -> pd.DataFrame:
-        """Source x target, by default for the model that does best out of domain."""
+        """Source x target, by default for the model that does best cross-corpus."""
         return self._matrix(model, score).grid() / 100
 
     def figure(self, model: str | None = None, score: str = "f1") -> go.Figure:
         """The matrix with its baselines, the learning curve, or a cross-validation's scores."""
-        results, kind = self._results, self._results.about.design.kind
-        if kind == "crossval" and (model, score) == (None, "f1"):
-            return score_figure(from_results(results, baseline=True))
-        if kind == "curve":
+        results = self._results
+        if not results.kind.compares_models:
             _check("model", model := model or results.models[0], results.models)
             return curve_figure(results, model)
+        if results.kind.has_folds and (model, score) == (None, "f1"):
+            return score_figure(from_results(results, baseline=True))
         return matrix_figure(self._matrix(model, score))
 
     def _matrix(self, model: str | None, score: str) -> matrices.Matrix:
@@ -102,16 +112,21 @@ class Study:
 
     def figures(self, maps: str = "stored") -> dict[str, go.Figure]:
         """Every figure of the report, by name."""
-        return {b.name: b.figure for b in self._blocks(maps) if isinstance(b, sections.Chart)}
+        charts = {block.name: block for block in self._blocks(maps) if isinstance(block, Chart)}
+        return {name: chart.figure() for name, chart in charts.items()}
 
     def tables(self) -> dict[str, pd.DataFrame]:
-        """Every table of the report, by name."""
-        blocks = self._blocks("none")
-        return {b.name: tables.flat(b.rows) for b in blocks if isinstance(b, sections.Table)}
+        """Every table of the report, by name. One that each model has is the leading model's."""
+        found: dict[str, pd.DataFrame] = {}
+        for block in self._blocks("none"):
+            if isinstance(block, Table) and block.name not in found:
+                found[block.name] = tables.flat(block.rows())
+        return found
 
-    def _blocks(self, maps: str) -> list[sections.Block]:
-        found = sections.sections(exchange.shareable(self._results, maps))
-        return [block for blocks in found.values() for block in sections.flattened(blocks)]
+    def _blocks(self, maps: str) -> list[Block]:
+        results = exchange.shareable(self._results, maps)
+        parts = (section.blocks(results) for section in sections.of_study(results).values())
+        return list(flattened(chain(overview.blocks(results), *parts)))
 
     def compare(
         self,
@@ -137,7 +152,7 @@ class Study:
         )
 
     @disk_faults()
-    def score(self, predictions: File | pd.DataFrame, name: str = "") -> "Study":
+    def score(self, predictions: FileName | pd.DataFrame, name: str = "") -> "Study":
         """A new study, which has your own system's predictions beside these models'."""
         rows = predictions if isinstance(predictions, pd.DataFrame) else _path(predictions)
         made, _, notes = external.beside(self._stored(), rows, name)
@@ -148,7 +163,7 @@ class Study:
         self,
         texts: Names | Mapping[str, str] = (),
         *,
-        files: File | Sequence[File] = (),
+        files: FileName | Sequence[FileName] = (),
         model: str | None = None,
         source: str | None = None,
         seed: int = 0,
@@ -171,21 +186,33 @@ class Study:
         return found.table
 
     def report(
-        self, file: File, *, maps: str = "first", with_text: bool = False, overwrite: bool = False
+        self,
+        file: FileName,
+        *,
+        maps: str = "first",
+        with_text: bool = False,
+        overwrite: bool = False,
     ) -> None:
+        """Write one HTML file that works offline. It holds corpus text only `with_text`."""
         kind = outputs.REPORT._replace(is_private=with_text)
         with outputs.writing(_path(file), kind, overwrite) as output:
             output.write(report.report(self._results, maps, with_text))
 
     def pack(
-        self, file: File, *, maps: str = "first", with_text: bool = False, overwrite: bool = False
+        self,
+        file: FileName,
+        *,
+        maps: str = "first",
+        with_text: bool = False,
+        overwrite: bool = False,
     ) -> None:
+        """Write a file for `open_study`. It holds corpus text only `with_text`."""
         kind = outputs.PACK._replace(is_private=with_text)
         with outputs.writing(_path(file), kind, overwrite) as output:
             output.write(exchange.pack(self._results, maps, with_text))
 
     def _stored(self) -> studies.StudyPlan:
-        if self._results.about.origin != "live":
+        if not self._results.is_live:
             raise UserError(f"{self.id} holds scores, but no predictions or models. Run a study.")
         return studies.load(self.id)
 
@@ -206,7 +233,7 @@ def curve(source: str, target: str, models: Names = (), **settings: Any) -> Stud
 
 
 @disk_faults()
-def run(file: File, **machine: Any) -> Study:
+def run(file: FileName, **machine: Any) -> Study:
     """Run the study that a TOML file describes."""
     where = Machine(**machine)
     return _work(plan_file(_path(file)), where)
@@ -243,7 +270,7 @@ def _work(study: studies.StudyPlan, machine: Machine) -> Study:
 
 
 @disk_faults()
-def open_study(name: File) -> Study:
+def open_study(name: FileName) -> Study:
     """By its id or name, or from a packed file."""
     if (path := _path(name)).suffix == packs.SUFFIX or isinstance(name, PathLike):
         return Study(exchange.take_in(packs.read_bytes(path), str(path)).about.id)
@@ -251,6 +278,7 @@ def open_study(name: File) -> Study:
 
 
 def list_studies() -> pd.DataFrame:
+    """A row for each study that `open_study` can open."""
     rows = [
         (a.id, a.title, a.design.task, a.design.kind, a.origin) for a in study_index.available()
     ]
@@ -258,6 +286,7 @@ def list_studies() -> pd.DataFrame:
 
 
 def list_corpora() -> pd.DataFrame:
+    """A row for each imported corpus, and for each in the catalogue."""
     return pd.DataFrame(map(asdict, library.entries()))
 
 
@@ -268,7 +297,7 @@ def load_corpus(name: str) -> Corpus:
 
 
 @disk_faults()
-def add_corpus(paths: File | Sequence[File], name: str, **options: Any) -> str:
+def add_corpus(paths: FileName | Sequence[FileName], name: str, **options: Any) -> str:
     """As `bioshift corpus add`; returns the name. The `options` are `domain`, `credit`, `licence`,
     `overwrite`, `format`, `columns`, `group_column` and `group_pattern`."""
     about = {
@@ -300,13 +329,13 @@ def _warn(notes: Sequence[str]) -> None:
         warnings.warn(note, stacklevel=level)
 
 
-def _several(given: File | Sequence[File]) -> list[str]:
-    return [str(one) for one in ([given] if isinstance(given, str | PathLike) else given)]
+def _several(paths: FileName | Sequence[FileName]) -> list[str]:
+    return [str(one) for one in ([paths] if isinstance(paths, str | PathLike) else paths)]
 
 
-def _path(file: File) -> Path:
+def _path(file: FileName) -> Path:
     return Path(file).expanduser()
 
 
-def _paths(given: File | Sequence[File]) -> list[Path]:
-    return list(map(_path, _several(given)))
+def _paths(paths: FileName | Sequence[FileName]) -> list[Path]:
+    return list(map(_path, _several(paths)))

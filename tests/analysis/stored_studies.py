@@ -69,10 +69,10 @@ def planned(*corpora, task="relations", models=None, **settings):
 
 def finish(study, cells=None, error=lambda cell: 0.1 if cell.source == cell.target else 0.35):
     for cell in study.cells if cells is None else cells:
-        if not store.is_finished(cell.run):
+        if not store.record(cell.run):
             with store.writing(cell.run) as (_, record):
                 record.update(seconds=2.5, losses=[], provenance={})
-        if not store.is_finished(cell.evaluation):
+        if not store.record(cell.evaluation):
             _evaluate(study, cell, error(cell))
     return study
 

@@ -14,7 +14,7 @@ from sklearn import metrics
 from bioshift.corpora.model import ConceptRelation, Corpus, CorpusInfo, Document, Mention, Schema
 from bioshift.tasks import count_scores
 from bioshift.tasks.entities.matching import Matching
-from bioshift.tasks.relations import relation_scores
+from bioshift.tasks.relations import metrics as relation_scores
 
 SAME = {"A": "A", "B": "B"}
 LABEL = st.integers(0, 1)

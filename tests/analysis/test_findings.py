@@ -15,7 +15,10 @@ from bioshift.reporting.compare.comparison import compare
 from bioshift.reporting.compare.opening import from_results
 from bioshift.reporting.figures.losses import loss_curves
 from bioshift.reporting.figures.matrix import matrix_figure
-from bioshift.reporting.sections import breakdown, matrices, shift, transfer
+from bioshift.reporting.sections import breakdown
+from bioshift.reporting import matrices
+from bioshift.reporting.sections import shift
+from bioshift.reporting.sections import transfer
 from bioshift.reporting.sections import domains as questions
 from bioshift.reporting.sections import transfer_tables as tables
 from bioshift.reporting.sections.overview import answers

@@ -3,7 +3,7 @@ from scipy import stats
 
 from bioshift.reporting.compare.comparison import compare, natural_reference
 from bioshift.reporting.compare.opening import open_scores
-from bioshift.reporting.published.published_entities import printed_and_recomputed
+from bioshift.reporting.published.entities_paper import printed_and_recomputed
 
 
 def table_3():

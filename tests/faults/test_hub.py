@@ -8,7 +8,7 @@ import tiny_checkpoints
 from huggingface_hub import constants, hf_hub_download
 
 from bioshift.errors import UserError
-from bioshift.studies.catalogue import ENCODERS
+from bioshift.models.encoders import ENCODERS
 from bioshift.studies.checkpoints import Checkpoint, config, fetch, resolve, small_files
 from bioshift.worker import adapt
 

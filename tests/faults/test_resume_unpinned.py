@@ -12,7 +12,7 @@ from bioshift import workspace
 from bioshift.corpora import library
 from bioshift.errors import UserError
 from bioshift.studies import checkpoints, export, status
-from bioshift.studies.catalogue import ENCODERS
+from bioshift.models.encoders import ENCODERS
 from bioshift.studies.checkpoints import Checkpoint
 from bioshift.studies.own_models import EXTERNAL
 from bioshift.studies.pinning import pinned

@@ -26,7 +26,7 @@ def adapt(
     ] = None,
     epochs: Annotated[int, Option(help="Passes over the text.", **SIZE)] = 3,
     lr: Annotated[float | None, Option(help="The learning rate.", **SIZE)] = None,
-    batch_size: Annotated[int, Option(help="Rows of up to 128 pieces in a step.", **SIZE)] = 16,
+    batch_size: Annotated[int, Option(help="Rows of up to 128 subwords in a step.", **SIZE)] = 16,
     seed: Annotated[int, Option(help="Decides the masks and the order.", **SIZE)] = 0,
     format_name: Format = "",
     columns: Columns = None,

@@ -1,15 +1,10 @@
 """`bioshift compare`: which model to use, and which differences are real."""
 
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from bioshift.cli.output import AsJson, print_json
-
-if TYPE_CHECKING:
-    import pandas as pd
-
-    from bioshift.reporting.compare.comparison import Comparison
 
 
 def compare(
@@ -36,44 +31,15 @@ def compare(
 ) -> None:
     """Say which model to use, and which differences are significant."""
     from bioshift.reporting.compare import comparison, opening
-    from bioshift.studies.catalogue import BASELINES
+    from bioshift.tasks import TASKS
 
-    baseline = baseline or (reference or "").lower() in BASELINES.values()
+    baseline = baseline or (reference or "").lower() in {task.baseline for task in TASKS.values()}
     scores = opening.open_scores(study_or_table, score, baseline).without(without or [])
     found = comparison.compare(scores, reference, margin, t_test)
     if as_json:
         print_json(found.to_dict())
     else:
-        _print(found)
+        from bioshift.reporting import terminal
+        from bioshift.reporting.sections.compare import of_comparison
 
-
-def _print(found: "Comparison") -> None:
-    from bioshift.reporting.compare import tables
-    from bioshift.stats.ranks import nemenyi_finding
-
-    advice, measure = found.advice, found.scores.measure
-    _say(advice.headline, *advice.evidence, advice.cost)
-    _say(*found.notes)
-    if found.scores.models:
-        _show(f"{measure} (%)", tables.score_table(found.scores))
-    if len(found.pairs) and not found.scores.only_folds:
-        _show(f"Across corpora, in points of {measure}", tables.pair_table(found.pairs))
-        _say(found.power_warning, tables.pairs_method(found))
-    if len(found.fold_pairs):
-        _show(f"Fold by fold, in points of {measure}", tables.pair_table(found.fold_pairs))
-        _say(tables.fold_pairs_method(found))
-    if len(found.pairs):
-        _say(found.friedman_finding, nemenyi_finding(found.ranking) if found.ranking else None)
-    if found.domains["p"].notna().any():
-        _show(f"Within each text domain, by {measure}", tables.domain_table(found.domains))
-    _say(*advice.adaptation)
-
-
-def _say(*sentences: str | None) -> None:
-    if text := "\n".join(filter(None, sentences)):
-        print(text, end="\n\n")
-
-
-def _show(title: str, table: "pd.DataFrame") -> None:
-    """At full width: fitting nine models into a terminal would break the numbers in two."""
-    print(title, table.to_string(index=False), sep="\n", end="\n\n")
+        terminal.show(of_comparison(found))

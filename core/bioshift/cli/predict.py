@@ -45,7 +45,7 @@ def predict(
     entities_model: Annotated[str | None, Option(help="That study's model.", **MENTIONS)] = None,
     entities_source: Annotated[str | None, Option(help="That model's source.", **MENTIONS)] = None,
     types: Annotated[
-        list[str] | None, Option("--type", help="GIVEN=OWN, as in Med=Chemical.", **MENTIONS)
+        list[str] | None, Option("--type", help="THEIRS=OURS, as in Med=Chemical.", **MENTIONS)
     ] = None,
     calibrate: Annotated[
         bool, Option("--calibrate", help="For the transfer recipe: first fit it to these files.")
@@ -113,10 +113,10 @@ def export_model(
         print(f'  pipeline("token-classification", {str(output)!r}, aggregation_strategy="first")')
 
 
-def assignments(option: str, given: list[str] | None) -> dict[str, str]:
-    if wrong := [text for text in given or () if "=" not in text]:
+def assignments(option: str, values: list[str] | None) -> dict[str, str]:
+    if wrong := [text for text in values or () if "=" not in text]:
         raise UserError(f"{option} takes two names joined by =, not {wrong[0]!r}.")
-    return {a.strip(): b.strip() for a, b in (text.split("=", 1) for text in given or ())}
+    return {a.strip(): b.strip() for a, b in (text.split("=", 1) for text in values or ())}
 
 
 def print_notes(notes: tuple[str, ...]) -> None:

@@ -18,8 +18,9 @@ def score(
 ) -> None:
     """Make a copy of a study that also has your own system's predictions."""
     from bioshift.cli.working import cell_records, print_scores
+    from bioshift.reporting.caveats import of_method
     from bioshift.scoring import external
-    from bioshift.scoring.live import cell_scores
+    from bioshift.scoring.live import cell_scores, of_study
     from bioshift.studies.study import load
 
     made, models, notes = external.beside(load(study), file, name)
@@ -29,5 +30,6 @@ def score(
         cells = cell_records(made, scores[scores.model.isin(models)])
         print_json({"study": made.id, "cells": cells, "problems": notes})
     else:
-        print_scores(made, scores)
+        print_notes(tuple(of_method(of_study(made))))
+        print_scores(made)
         print(f"Study {made.id}. Run `bioshift` to explore it.")

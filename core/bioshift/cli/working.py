@@ -10,14 +10,15 @@ from rich.console import Console
 from rich.live import Live
 from rich.text import Text
 
-from bioshift.cli.output import print_json, print_table
+from bioshift.cli.output import print_json
 from bioshift.errors import UserError
+from bioshift.models.recipes import RECIPES
 from bioshift.reporting import caveats
 from bioshift.scoring import live
-from bioshift.scoring.cells import KEYS_OF_KIND
 from bioshift.storage import store
 from bioshift.studies import status
-from bioshift.studies.study import Job, StudyPlan
+from bioshift.studies.runs import Job
+from bioshift.studies.study import StudyPlan
 from bioshift.worker.drain import Outcomes, drain
 from bioshift.worker.launch import Machine
 
@@ -47,7 +48,7 @@ def work(make: StudyPlan | Callable[[], StudyPlan], machine: Machine, as_json: b
         tally = {state: counts[state] for state in ("trained", "cached", "remade", "failed")}
         print_json({"study": study.id, **tally, "cells": cells})
     else:
-        print_scores(study, scores)
+        print_scores(study)
         for reason, count in scores.reason[scores.f1.isna()].value_counts().items():
             typer.echo(f"No score in {count} of {len(scores)} cells: {reason}.")
         states = ["trained", "cached", *(["remade"] if counts["remade"] else [])]
@@ -83,41 +84,17 @@ def _drain_in_view(study: StudyPlan, machine: Machine) -> Outcomes:
 
 def cell_records(study: StudyPlan, scores: pd.DataFrame) -> list[dict[str, object]]:
     keys = ["model", "source", "target", "seed", "f1", "reason"]
-    cells = scores[keys + KEYS_OF_KIND[study.design.kind]].astype(object)
-    if any(run.recipe == "transfer" for run in study.runs.values()):
+    cells = scores[[*keys, *study.kind.keys]].astype(object)
+    if any(RECIPES[run.recipe].reads_target for run in study.runs.values()):
         records = (store.record(study.cells[row].evaluation) or {} for row in scores.index)
         cells["unlabelled_examples"] = [found.get("unlabelled_examples", 0) for found in records]
     return cells.where(cells.notna(), None).to_dict("records")
 
 
-def print_scores(study: StudyPlan, scores: pd.DataFrame) -> None:
-    measure = "macro-F1" if study.design.task == "relations" else "strict span F1"
-    if study.design.kind == "crossval":
-        _print_means(f"Mean {measure} over folds", scores, "target", "model")
-        return
-    if study.design.kind == "curve":
-        _print_curves(study)
-        return
-    for model, cells in scores.groupby("model", sort=False):
-        _print_means(f"{model}: {measure}", cells, "source", "target")
-
-
-def _print_curves(study: StudyPlan) -> None:
-    from bioshift.reporting.sections import curve
+def print_scores(study: StudyPlan) -> None:
+    """The section that sums up its kind of study, less the notes that go to stderr."""
+    from bioshift.reporting import terminal
+    from bioshift.reporting.sections import SECTIONS
 
     results = live.of_study(study)
-    for model in study.design.models:
-        table = curve.points_table(results, model)
-        shown = table.map(lambda score: "–" if pd.isna(score) else f"{score:.1f}")
-        print_table(f"{model}: {results.measure}", [table.index.name, *table], shown.itertuples())
-        typer.echo(" ".join(curve.meeting(results, model)) + "\n")
-
-
-def _print_means(title: str, scores: pd.DataFrame, rows: str, columns: str) -> None:
-    means = scores.groupby([rows, columns], sort=False).f1.mean(skipna=False)
-    row_names, column_names = scores[rows].unique(), scores[columns].unique()
-    shown = means.dropna().map(lambda f1: f"{100 * f1:.1f}")
-    table = [
-        [row, *(shown.get((row, column), "–") for column in column_names)] for row in row_names
-    ]
-    print_table(title, ["trained on" if rows == "source" else "corpus", *column_names], table)
+    terminal.show(SECTIONS[study.kind.summary].blocks(results), caveats.of_method(results))

@@ -25,6 +25,8 @@ class Known:
     pubmed_ids: bool = False  # its documents are named by them
     line_per_sentence: bool = False  # its text is never wrapped
     synthetic: bool = False
+    paper_rule: str = ""  # for its candidate pairs, where the relations paper departs from Gu's
+    paper_keeps_types: bool = False  # the entity paper studies the files' types, and merges none
     obtain: str = ""  # for a gated corpus: how to get its files
     downloads: list[dict[str, str]] = field(default_factory=list)  # address, and checksum if known
 

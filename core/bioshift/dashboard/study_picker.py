@@ -1,6 +1,7 @@
 """The choice of study, which stays in the URL as `?study=` and follows the user across pages."""
 
 from collections import Counter
+from collections.abc import Callable
 
 import streamlit as st
 
@@ -8,12 +9,13 @@ from bioshift.dashboard.sharing import share_menu
 from bioshift.dashboard.text import plain
 from bioshift.dashboard.view import choice, recall, remember
 from bioshift.reporting import study_index
-from bioshift.scoring import provenance
+from bioshift.reporting.overview import provenance_note
 from bioshift.scoring.results import About, Results
 from bioshift.studies import status
+from bioshift.studies.kinds import KINDS
+from bioshift.studies.kinds.base import StudyKind
 from bioshift.studies.study import load
 
-KINDS = {"transfer": "transfer study", "crossval": "cross-validation", "curve": "learning curve"}
 STOPPED = {
     "failed": "Runs of this study failed",
     "cancelled": "This study was cancelled",
@@ -23,16 +25,18 @@ MARKS = {"published": " (published figures)", "shipped": " (shipped)", "packed":
 
 
 def pick_study(
-    title: str, *, prefer: str | None = None, only: bool = False, also: str = ""
+    title: str, page: str | None = None, suits: Callable[[StudyKind], bool] | None = None
 ) -> Results:
     """Draw the page's title with the picker beside it, and return the chosen study's results.
 
-    Until the user chooses, that is the newest study of the kind to `prefer`. With `only`, a study
-    of another kind, unless it is `also` shown here, ends the page with an offer to switch.
+    Until the user chooses, that is the newest study whose kind `suits` the page. With `page`, a
+    study that has no section for it ends the page with an offer to switch.
     """
+    kinds = [kind for kind in KINDS.values() if page is None or page in kind.pages]
+    usual = [kind.name for kind in kinds if suits is None or suits(kind)]
     studies = {about.id: about for about in study_index.available()}
     labels = _labels(list(studies.values()))
-    suitable = [name for name, about in studies.items() if prefer in (None, about.design.kind)]
+    suitable = [name for name, about in studies.items() if about.design.kind in usual]
     asked = recall("study")
     heading, picker, share = st.columns([4, 5, 1.3], vertical_alignment="bottom")
     heading.title(title)
@@ -46,9 +50,8 @@ def pick_study(
         )
     if asked and asked != chosen:
         st.warning(plain(f"This workspace has no study {asked!r}, so another is shown."))
-    if only and prefer and studies[chosen].design.kind not in (prefer, also):
-        kind = KINDS[studies[chosen].design.kind]
-        st.info(f"This page shows a {KINDS[prefer]}, and the chosen study is a {kind}.")
+    if (kind := KINDS[studies[chosen].design.kind]) not in kinds:
+        st.info(f"This page shows a {kinds[0].noun}, and the chosen study is a {kind.noun}.")
         for name in suitable[:1]:
             st.button(plain(f"Open {labels[name]}"), on_click=remember, args=("study", name))
         st.stop()
@@ -75,9 +78,9 @@ def _standing(results: Results) -> None:
     if results.about.origin == "published":
         note = f"Published figures, read-only: {results.about.citation}. Nothing here was trained."
         st.caption(plain(note))
-    elif results.about.origin != "live":
+    elif not results.is_live:
         how = "Shipped with bioshift" if results.about.origin == "shipped" else "Opened from a file"
-        st.caption(plain(f"{how}, read-only. {provenance.label(results.about)}"))
+        st.caption(plain(f"{how}, read-only. {provenance_note(results.about)}"))
     if results.unfinished:
         with st.container(horizontal=True, vertical_alignment="center"):
             _unfinished(results)
@@ -87,8 +90,7 @@ def _unfinished(results: Results) -> None:
     """A study that has stopped must not look as if waiting would help."""
     total = len(results.cells)
     scores = f"{total - results.unfinished:,} of {total:,} scores are in"
-    is_live = results.about.origin == "live"
-    state = status.of_study(load(results.about.id)).state if is_live else ""
+    state = status.of_study(load(results.about.id)).state if results.is_live else ""
     if state in STOPPED:
         st.warning(f"{STOPPED[state]}: {scores}.")
         if st.button("See its runs"):
@@ -96,5 +98,5 @@ def _unfinished(results: Results) -> None:
             st.switch_page("pages/studies.py", query_params=view)
     else:
         st.info(f"This study is unfinished: {scores}.")
-    if is_live:
+    if results.is_live:
         st.button("Refresh", icon=":material/refresh:")

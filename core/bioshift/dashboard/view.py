@@ -5,7 +5,7 @@ A choice also follows the user from page to page, wherever the same key offers t
 
 import os
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any, TypeVar
 
 import streamlit as st
@@ -78,3 +78,19 @@ def read_only() -> bool:
 def text_hidden() -> bool:
     """While the sidebar's switch is on, a page sends no corpus text, in hovers or downloads."""
     return hide_text.is_on()
+
+
+def named_choice(label: str, names: Mapping[str, str], key: str, **options: Any) -> str:
+    return choice(label, names, key, format_func=names.__getitem__, **options)
+
+
+def controls() -> Any:
+    return st.container(horizontal=True, vertical_alignment="bottom", gap="medium")
+
+
+def arrow_link(label: str, page: str, view: Mapping[str, str]) -> None:
+    """A link to another page, with these choices in its URL."""
+    arrow = ":material/arrow_forward:"
+    st.page_link(
+        f"pages/{page}.py", label=label, icon=arrow, icon_position="right", query_params=view
+    )

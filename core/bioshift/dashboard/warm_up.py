@@ -38,8 +38,8 @@ def _import_all() -> None:
     _import(*FOR_THE_FIRST_PAGE)
     _page_has_run.wait()
     time.sleep(DRAWING_SECONDS)
-    pieces = pkgutil.walk_packages(dashboard.__path__, f"{dashboard.__name__}.")
-    _import(*(piece.name for piece in pieces), *LIBRARIES)
+    modules = pkgutil.walk_packages(dashboard.__path__, f"{dashboard.__name__}.")
+    _import(*(module.name for module in modules), *LIBRARIES)
 
 
 def _import(*names: str) -> None:

@@ -12,7 +12,7 @@ from bioshift.health import duplicates
 from bioshift.studies import corrections
 from bioshift.tasks import examples
 from bioshift.tasks.entities import tagging
-from bioshift.tasks.relations import pairing, type_pairs
+from bioshift.tasks.relations import RELATIONS, pairing, type_pairs
 from bioshift.tasks.words import Words
 
 LONG_SENTENCE = 128  # words
@@ -47,7 +47,7 @@ def _own_checks(corpus_id: str) -> list[Check]:
     words = Words.of([document.text for document in corpus.documents])
     checks = [_splits(corpus)]
     if corpus.info.schema.relation_types:
-        pairs = examples.of_whole("relations", corrections.for_corpus("relations", corpus_id)).table
+        pairs = examples.of_whole(RELATIONS, corrections.for_corpus(RELATIONS, corpus_id)).table
         checks += [_balance(corpus, pairs), _lost(corpus, pairs), _telling_types(corpus)]
     checks += [_rare_types(corpus), _untaggable(corpus, words), _long_sentences(corpus, words)]
     return [*checks, _repeats(corpus), _near_duplicates(corpus, words)]

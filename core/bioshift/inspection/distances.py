@@ -14,6 +14,7 @@ from bioshift import workspace
 from bioshift.corpora import library
 from bioshift.corpora.model import Corpus, Schema
 from bioshift.tasks import examples
+from bioshift.tasks.base import Task
 from bioshift.tasks.entities import tagging
 from bioshift.tasks.examples import Examples
 from bioshift.tasks.relations import pairing
@@ -60,7 +61,7 @@ class Sample:
         """The words between the mentions of each candidate pair."""
         return pairing.candidates(self.corpus, words=self.words).distance.to_numpy()
 
-    def examples(self, task: str, rule: str) -> Examples:
+    def examples(self, task: Task, rule: str) -> Examples:
         return examples.of_corpus(task, self.corpus, rule)
 
 

@@ -9,24 +9,21 @@ import pandas as pd
 from bioshift.corpora import library
 from bioshift.inspection import cases
 from bioshift.inspection.buckets import training_examples, words_of
-from bioshift.inspection.cases import Case, Highlighted, Passage
+from bioshift.inspection.cases import Case, Passage
 from bioshift.scoring import vectors
-from bioshift.studies.study import Run
+from bioshift.studies.runs import Run
+from bioshift.tasks.inspector import Inspector
 from bioshift.tasks.words import ranges
 
 NEIGHBOURS = 3
 
 
 def by_words(case: Case, example: pd.Series) -> list[Passage]:
-    """Among the examples that the model trained on, by the cosine of TF-IDF weights.
-
-    A pair is read from its first mention to its second, and a sentence whole.
-    """
-    vocabulary, weigher, weights = _index(case.run)
-    words, start, end = words_of(case.column.corpus_id), example.start, example.end
-    if case.task == "relations":
-        pair = case.items.loc[example.example]
-        start, end = pair.head_start, max(pair.head_end, pair.tail_end)
+    """Among the examples that the model trained on, by the cosine of TF-IDF weights."""
+    vocabulary, weigher, weights = _index(case.run, case.inspector)
+    words, items = words_of(case.column.corpus_id), case.items
+    own = items[items.example == example.example]
+    start, end = case.inspector.focus(own.iloc[0] if len(own) else example, "start", "end")
     first, stop = words.locate(example.document, start, end)
     read = [words.vocabulary[code].lstrip().lower() for code in words.codes[first:stop]]
     known = vocabulary.get_indexer(read)
@@ -40,15 +37,13 @@ def by_words(case: Case, example: pd.Series) -> list[Passage]:
 
 
 @lru_cache(maxsize=4)
-def _index(run: Run) -> tuple[pd.Index, Any, Any]:
+def _index(run: Run, inspector: Inspector) -> tuple[pd.Index, Any, Any]:
     from scipy.sparse import csr_matrix
     from sklearn.feature_extraction.text import TfidfTransformer
 
     data = training_examples(run)
     table, (codes, vocabulary) = data.table, pd.Index(data.words.lowered()).factorize()
-    first, stop = table["first"], table["stop"]
-    if run.task == "relations":
-        first, stop = table.head_first, np.maximum(table.head_stop, table.tail_stop)
+    first, stop = inspector.focus(table, "first", "stop")
     rows = np.repeat(np.arange(len(table)), stop - first)
     places = rows, codes[data.words.codes[ranges(first, stop)]]
     # The spare row lets a sample with no example be indexed too.
@@ -60,17 +55,9 @@ def _index(run: Run) -> tuple[pd.Index, Any, Any]:
 def _training_passage(case: Case, row: pd.Series, likeness: float) -> Passage:
     corpus_id = case.run.sources[row.source].corpus
     name = next(name for name, info in case.study.corpora.items() if info.id == corpus_id)
-    document, verdict = library.load(corpus_id).documents[row.document], f"Cosine {likeness:.2f}"
-    if case.task == "relations":
-        marks = cases.pair_marks(row)
-        verdict = f"Labelled {'related' if row.gold else 'unrelated'}, {verdict.lower()}"
-    else:
-        spans = training_examples(case.run).spans
-        spans = spans.loc[spans.sentence_first == row["first"], ["start", "end", "type"]]
-        marks = [
-            Highlighted(start - row.start, min(end, row.end) - row.start, kind, "")
-            for start, end, kind in spans.itertuples(index=False)
-        ]
+    document = library.load(corpus_id).documents[row.document]
+    marks, label = case.inspector.marked_gold(training_examples(case.run), row)
+    verdict = f"{label}, cosine {likeness:.2f}" if label else f"Cosine {likeness:.2f}"
     return Passage(name, document.id, document.text[row.start : row.end], marks, verdict)
 
 
@@ -79,8 +66,8 @@ def by_vectors(case: Case, example: pd.Series) -> list[Passage]:
 
     There are none unless the example is in the sample whose vectors were kept.
     """
-    at_home = (cell for cell in case.study.cells if cell.run == case.cell.run)
-    home = next((cell for cell in at_home if cell.source == cell.target), None)
+    of_run = (cell for cell in case.study.cells if cell.run == case.cell.run)
+    home = next((cell for cell in of_run if cell.source == cell.target), None)
     if home is None or home.evaluation not in case.column.finished:
         return []
     if not all(vectors.file(cell.evaluation).exists() for cell in (home, case.cell)):

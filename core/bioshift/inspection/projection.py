@@ -16,7 +16,8 @@ from bioshift.inspection import flattening
 from bioshift.scoring import vectors
 from bioshift.storage import store
 from bioshift.studies import status
-from bioshift.studies.study import Cell, StudyPlan
+from bioshift.studies.runs import Cell
+from bioshift.studies.study import StudyPlan
 
 METHODS = {"tsne": "t-SNE", "umap": "UMAP"}
 MOST_POINTS = 5000
@@ -50,7 +51,7 @@ def plan(study: StudyPlan, model: str, source: str, method: str) -> Projection:
     if method not in METHODS:
         raise UserError(f"There is no projection {method!r}. Choose {' or '.join(METHODS)}.")
     own = [cell for cell in study.cells if cell.model == model and cell.source == source]
-    finished = store.glance(cell.evaluation for cell in own)
+    finished = store.records(cell.evaluation for cell in own)
     cells = [c for c in own if c.evaluation in finished and vectors.file(c.evaluation).exists()]
     if not cells:
         raise UserError(f"{model} trained on {source} has no context vectors in this study.")

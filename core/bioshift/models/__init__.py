@@ -1,1 +1,1 @@
-"""One file an architecture."""
+"""Architectures. `specs`, `recipes`, `names` and `encoders` describe them, and import no torch."""

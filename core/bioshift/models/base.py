@@ -1,4 +1,4 @@
-"""What every model, neural or not, gives the worker."""
+"""What every model, neural or not, gives the worker. Users' own models subclass `Model`."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -8,13 +8,22 @@ import numpy as np
 
 from bioshift.tasks.examples import Examples
 
-Report = Callable[[str, float, list[float]], None]  # the stage, its fraction, the losses so far
+StageReport = Callable[
+    [str, float, list[float]], None
+]  # the stage, its fraction, the losses so far
+
+
+class Pretrained(NamedTuple):
+    """The files that a network starts from."""
+
+    path: Path  # an encoder's folder, or a file of word vectors
+    revision: str = ""  # tells the contents of one path apart
 
 
 class Prediction(NamedTuple):
     values: np.ndarray  # each pair's probability of being related, or each word's tag
     vectors: np.ndarray | None = None  # each example's context vector
-    subword_counts: np.ndarray | None = None  # for each word, how many subword pieces it has
+    subword_counts: np.ndarray | None = None  # for each word, how many subwords it has
     subword_tags: np.ndarray | None = None
     confidence: np.ndarray | None = None  # the probability of each word's tag
 
@@ -24,13 +33,18 @@ class Model(Protocol):
         """What there is to say of its training."""
         return {}
 
-    def fit(self, examples: Examples) -> None: ...
+    def fit(self, examples: Examples) -> None:
+        """Train on the examples, whose labels are in `table.gold` or `spans`."""
 
-    def predict(self, examples: Examples, with_vectors: bool = False) -> Prediction: ...
+    def predict(self, examples: Examples, with_vectors: bool = False) -> Prediction:
+        """An answer for each example, and if asked its context vector."""
+        raise NotImplementedError
 
-    def save(self, folder: Path) -> None: ...
+    def save(self, folder: Path) -> None:
+        """Write what was learnt into an empty folder."""
 
-    def load(self, folder: Path) -> None: ...
+    def load(self, folder: Path) -> None:
+        """Read what `save` wrote."""
 
 
 def type_words(entity_type: str) -> str:

@@ -11,10 +11,10 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
+from bioshift.models.base import Pretrained
 from bioshift.models.network import Batch, attend, masked_mean
 from bioshift.models.ragged import PAD
 from bioshift.models.word_network import WordNetwork
-from bioshift.studies.checkpoints import Checkpoint
 
 WINDOW = 3
 
@@ -22,8 +22,8 @@ WINDOW = 3
 class CnnAttention(WordNetwork):
     width = 100
 
-    def __init__(self, vectors: Checkpoint, as_in_paper: bool = False) -> None:
-        super().__init__(vectors, as_in_paper)
+    def __init__(self, pretrained: Pretrained, paper: bool = False) -> None:
+        super().__init__(pretrained, paper)
         size = self.vectors.size
         # As one matrix product, the convolution needs no new kernel for each length of batch.
         self.convolution = nn.Linear(WINDOW * self.context_size, self.width)

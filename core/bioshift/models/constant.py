@@ -3,31 +3,27 @@
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from bioshift import workspace
 from bioshift.models.base import Model, Prediction
+from bioshift.tasks.base import Task
 from bioshift.tasks.examples import Examples
 
 
 class Constant(Model):
-    def __init__(self, task: str) -> None:
-        self.task, self.related = task, False
+    def __init__(self, task: Task) -> None:
+        self.task, self.positive = task, False
 
     def record(self) -> dict[str, Any]:
         return {"constant": True}
 
     def fit(self, examples: Examples) -> None:
-        self.related = self.task == "relations" and bool(examples.table.gold.any())
+        self.positive = "gold" in examples.table and bool(examples.table.gold.any())
 
     def predict(self, examples: Examples, with_vectors: bool = False) -> Prediction:
-        if self.task == "relations":
-            return Prediction(np.full(len(examples), float(self.related)))
-        words = examples.table["stop"] - examples.table["first"]
-        return Prediction(np.zeros(words.sum(), np.int64))
+        return Prediction(self.task.constant(examples, self.positive))
 
     def save(self, folder: Path) -> None:
-        workspace.write_json(folder / "constant.json", self.related)
+        workspace.write_json(folder / "constant.json", self.positive)
 
     def load(self, folder: Path) -> None:
-        self.related = workspace.read_json(folder / "constant.json")
+        self.positive = workspace.read_json(folder / "constant.json")

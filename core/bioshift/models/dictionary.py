@@ -9,6 +9,7 @@ import numpy as np
 from bioshift import workspace
 from bioshift.models.base import Model, Prediction
 from bioshift.tasks.examples import Examples
+from bioshift.tasks.subsets import PRECISE_DICTIONARY
 from bioshift.tasks.words import ranges
 
 # Both were chosen on the dev splits of nine corpora.
@@ -17,10 +18,12 @@ LEAST_PRECISION = 1 / 3  # of an entry's matches in the training text
 
 
 class Dictionary(Model):
-    """Unless it is `precise`, it ignores case throughout and keeps every entry."""
+    """Without its correction, it ignores case throughout and keeps every entry."""
 
-    def __init__(self, types: Sequence[str], precise: bool = True) -> None:
-        self.types, self.precise = list(types), precise
+    def __init__(
+        self, types: Sequence[str], corrections: Sequence[str] = (PRECISE_DICTIONARY,)
+    ) -> None:
+        self.types, self.precise = list(types), PRECISE_DICTIONARY in corrections
         self.entries: dict[str, int] = {}  # a mention's words -> its commonest type
 
     def _form(self, words: np.ndarray) -> str:

@@ -23,8 +23,7 @@ def hashes(strings: Iterable[str]) -> np.ndarray:
 
 
 class Linear(Model):
-    def __init__(self, reads_words: bool) -> None:
-        self.reads_words = reads_words
+    reads_words = True
 
     def features(self, examples: Examples) -> Iterator[Ragged]:
         table = examples.table
@@ -82,3 +81,7 @@ class Linear(Model):
     def load(self, folder: Path) -> None:
         arrays = load_file(folder / "weights.safetensors")
         self.keys, self.weights, self.bias = arrays["keys"], arrays["weights"], arrays["bias"]
+
+
+class TypesDistance(Linear):
+    reads_words = False

@@ -10,17 +10,17 @@ logits   = W [c_1, c_2] + b
 import torch
 from torch import Tensor, nn
 
+from bioshift.models.base import Pretrained
 from bioshift.models.network import Batch, attend, masked_mean
 from bioshift.models.ragged import PAD
 from bioshift.models.word_network import WordNetwork
-from bioshift.studies.checkpoints import Checkpoint
 
 
 class LstmCrossAttention(WordNetwork):
     width = 300
 
-    def __init__(self, vectors: Checkpoint, as_in_paper: bool = False) -> None:
-        super().__init__(vectors, as_in_paper)
+    def __init__(self, pretrained: Pretrained, paper: bool = False) -> None:
+        super().__init__(pretrained, paper)
         self.head_lstm = nn.LSTM(self.vectors.size, self.width, batch_first=True)
         self.tail_lstm = nn.LSTM(self.vectors.size, self.width, batch_first=True)
         self.context_lstm = nn.LSTM(self.context_size, self.width, batch_first=True)

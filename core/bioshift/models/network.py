@@ -1,4 +1,4 @@
-"""What the training loop asks of a neural model, and the few pieces that all of them use."""
+"""What the training loop asks of a neural model, and the few layers that all of them use."""
 
 from functools import lru_cache
 
@@ -19,7 +19,12 @@ MASK_OFFSETS = 2**20
 
 
 class Network(nn.Module):
+    """A torch module that the training loop can train. Users' own networks subclass it."""
+
+    has_paper_schedule = False  # the paper's protocol warms its rate up, and clips its gradients
+
     def features(self, examples: Examples) -> Features:
+        """Rows of integers for each example, by name. A batch has them padded with PAD."""
         raise NotImplementedError
 
     def forward(self, batch: Batch, with_context: bool = False) -> tuple[Tensor, Tensor | None]:

@@ -5,11 +5,10 @@ import pandas as pd
 import torch
 from torch import Tensor, nn
 
-from bioshift.models.base import type_words
+from bioshift.models.base import Pretrained, type_words
 from bioshift.models.network import Features, Network, dropout, pair_labels
 from bioshift.models.ragged import PAD, Ragged, both_ends
 from bioshift.models.word_vectors import load_word_vectors
-from bioshift.studies.checkpoints import Checkpoint
 from bioshift.tasks.examples import Examples
 
 POSITION_SIZE = 5
@@ -22,10 +21,10 @@ class WordNetwork(Network):
     """Two boundary tokens enclose the context, which may be empty. Unless the model is the
     paper's, they name the mentions' types, and dropout is used."""
 
-    def __init__(self, vectors: Checkpoint, as_in_paper: bool) -> None:
+    def __init__(self, pretrained: Pretrained, paper: bool) -> None:
         super().__init__()
-        self.vectors = load_word_vectors(vectors)
-        self.as_in_paper = as_in_paper
+        self.vectors = load_word_vectors(pretrained)
+        self.paper = paper
         self.after_head = nn.Embedding(FARTHEST + 1, POSITION_SIZE)
         self.before_tail = nn.Embedding(FARTHEST + 1, POSITION_SIZE)
         self.context_size = self.vectors.size + 2 * POSITION_SIZE
@@ -33,7 +32,7 @@ class WordNetwork(Network):
     def features(self, examples: Examples) -> Features:
         table, words = examples.table, examples.words
         types, names = pd.concat([table.head_type, table.tail_type]).factorize()
-        boundaries = [" |" if self.as_in_paper else type_words(name) for name in names]
+        boundaries = [" |" if self.paper else type_words(name) for name in names]
         rows = self.vectors.index([*words.vocabulary, *boundaries])
         text = np.append(rows[words.codes], rows[len(words.vocabulary) :])
         opening, closing = len(words.codes) + types.reshape(2, -1)
@@ -55,7 +54,7 @@ class WordNetwork(Network):
         }
 
     def drop(self, x: Tensor) -> Tensor:
-        return dropout(x, DROPOUT, self.training and not self.as_in_paper)
+        return dropout(x, DROPOUT, self.training and not self.paper)
 
     def embed(self, tokens: Tensor) -> Tensor:
         return self.drop(self.vectors(tokens))

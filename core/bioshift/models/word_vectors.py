@@ -9,38 +9,38 @@ from torch.nn import functional as F
 
 from bioshift.errors import UserError
 from bioshift.models import word2vec
-from bioshift.models.backbones.pretrained import EMBEDDING_TABLE, Weights
 from bioshift.models.backbones.tokenizer import load_tokenizer
-from bioshift.studies.checkpoints import Checkpoint, fetch
+from bioshift.models.backbones.weights import EMBEDDING_TABLE, Weights
+from bioshift.models.base import Pretrained
 
 SPREAD = 0.5  # of each coordinate, whatever the source's own scale
 
 
 class WordVectors:
-    """The mean of a word's pieces in an encoder's embedding table, or a word2vec file's."""
+    """The mean of a word's subwords in an encoder's embedding table, or a word2vec file's."""
 
-    def __init__(self, checkpoint: Checkpoint) -> None:
-        self.path, self.revision = fetch(checkpoint), checkpoint.revision
+    def __init__(self, pretrained: Pretrained) -> None:
+        self.path, self.revision = pretrained
         self.rows: dict[str, int] = {}
         if self.path.is_dir():
-            pieces = Weights(self.path)[EMBEDDING_TABLE].float()
-            self.pieces = pieces - pieces.mean(0)
-        self.size = self.pieces.shape[1] if self.path.is_dir() else word2vec.size(self.path)
+            subwords = Weights(self.path)[EMBEDDING_TABLE].float()
+            self.subwords = subwords - subwords.mean(0)
+        self.size = self.subwords.shape[1] if self.path.is_dir() else word2vec.size(self.path)
         self.table = torch.zeros(0, self.size)
 
     def index(self, words: list[str]) -> np.ndarray:
         """The words' rows in `table`, which grows to hold them."""
         if new := [word for word in dict.fromkeys(words) if word not in self.rows]:
-            vectors = self._from_pieces(new) if self.path.is_dir() else self._from_file(new)
+            vectors = self._from_subwords(new) if self.path.is_dir() else self._from_file(new)
             vectors = F.normalize(vectors) * SPREAD * self.size**0.5
             self.rows.update({word: len(self.table) + i for i, word in enumerate(new)})
             self.table = torch.cat([self.table, vectors.to(self.table.device)])
         return np.fromiter(map(self.rows.__getitem__, words), np.int64)
 
-    def _from_pieces(self, words: list[str]) -> Tensor:
-        pieces = load_tokenizer(self.path, self.revision).pieces(words)
+    def _from_subwords(self, words: list[str]) -> Tensor:
+        subwords = load_tokenizer(self.path, self.revision).subwords(words)
         return F.embedding_bag(
-            torch.tensor(pieces.values), self.pieces, torch.tensor(pieces.starts)
+            torch.tensor(subwords.values), self.subwords, torch.tensor(subwords.starts)
         )
 
     def _from_file(self, words: list[str]) -> Tensor:

@@ -2,7 +2,6 @@
 
 import pandas as pd
 
-from bioshift.reporting.sections import curve
 from bioshift.scoring.bootstrap import FEWEST_GROUPS
 from bioshift.scoring.results import Results
 from bioshift.wording import counted, listed
@@ -26,18 +25,18 @@ def of_method(results: Results) -> list[str]:
 
 def undermining(results: Results) -> list[str]:
     """Why the study's conclusions may be wrong as a whole."""
-    if not (making := results.about.provenance):
+    if not (provenance := results.about.provenance):
         return []
     found = []
-    if telling := [name for name, use in making.corpora.items() if use.has_telling_types]:
+    if telling := [name for name, use in provenance.corpora.items() if use.has_telling_types]:
         found.append(
             f"In {listed(telling)}, the mentions' types give the label away, so scores there may "
             "be far too high. If the types are roles or ids, merge them in the schema."
         )
-    if making.faults:
+    if provenance.faults:
         found.append(
-            f"This study was made before a correction: {'; '.join(making.faults)}. Make it again; "
-            "only the runs that change are trained."
+            f"This study was made before a correction: {'; '.join(provenance.faults)}. "
+            "Make it again; only the runs that change are trained."
         )
     return found
 
@@ -70,27 +69,16 @@ def notes(results: Results) -> list[str]:
             f"Loose sentences, not documents, are split and resampled in {listed(loose)}, so one "
             "author's text can lie in both train and test."
         )
-    if design.protocol == "paper" and design.task == "relations":
-        found.append(
-            "The paper's protocol limits the distance of unrelated pairs only, so distance alone "
-            "gives some labels away."
-        )
-    by_sentence = (design.protocol, design.task, design.kind) == ("paper", "entities", "crossval")
-    if by_sentence and results.about.origin != "published":
-        found.append(
-            "The paper's folds shuffle sentences, so by design one document feeds both train and "
-            "test, and none is dropped for that."
-        )
+    if design.is_paper and results.task.paper_caveat:
+        found.append(results.task.paper_caveat)
     if design.score_on == "dev":
         found.append("These scores are on the dev splits; the test splits are untouched.")
-    if design.kind == "curve":
-        found += [*curve.notes(results), *_few_groups(results)]
-    elif design.max_train:
-        found.append(f"Each model trained on at most {design.max_train:,} examples a corpus.")
+    if results.about.origin != "published":
+        found += results.kind.notes(design)
     if design.max_test:
         found.append(f"Each target was cut to about {design.max_test:,} examples.")
-    if design.kind == "transfer":
-        found += [*_few_groups(results), *_missing_seeds(results)]
+    found += [] if results.kind.has_folds else _few_groups(results)
+    found += _missing_seeds(results) if results.kind.is_matrix else []
     return found + _inexpressible(results)
 
 
@@ -98,7 +86,7 @@ def overlaps(results: Results) -> list[str]:
     if results.overlaps.empty:
         return []
     pairs = {
-        frozenset((a, b)): f"{a} and {b} share {shared:,} document{'s' * (shared > 1)}"
+        frozenset((a, b)): f"{a} and {b} share {counted(shared, 'document')}"
         for a, b, shared, share, _ in results.overlaps.itertuples(index=False)
         if share >= LARGE_SHARE
     }
@@ -126,14 +114,14 @@ def _dropped(results: Results, large: bool) -> list[str]:
 def _one_class(results: Results, model: str | None) -> list[str]:
     if "one_class" not in results.cells:
         return []
-    cells = results.cells if results.about.design.kind == "curve" else results.means
+    cells = results.means if results.kind.compares_models else results.cells
     flagged = cells[cells.one_class != ""]
     flagged = flagged[flagged.model == model] if model else flagged[~flagged.baseline.astype(bool)]
     if flagged.empty:
         return []
     counts = flagged.model.value_counts(sort=False)
     parts = [f"{name} in {counted(number, 'cell')}" for name, number in counts.items()]
-    what = "nearly always one class" if results.task == "relations" else "almost no entity"
+    what = results.task.scorer.no_skill
     return [f"Some scores show no skill, as the model predicts {what}: {listed(parts)}."]
 
 

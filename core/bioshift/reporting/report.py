@@ -11,18 +11,17 @@ import jinja2
 import pandas as pd
 from plotly.offline import get_plotlyjs
 
-from bioshift.reporting import caveats, methods_paragraph, tables
-from bioshift.reporting.blocks import Chart, Table, sections
+from bioshift.reporting import caveats, methods, overview, sections, tables
+from bioshift.reporting.blocks import Chart, Table
 from bioshift.reporting.figures.theme import file_stem
-from bioshift.reporting.sections import overview
 from bioshift.reporting.sharing import exchange
-from bioshift.scoring import provenance
 from bioshift.scoring.results import Results
 
 MOST_ROWS_OPEN = 12
 
 
 def report(results: Results, maps: str = "first", with_text: bool = False) -> bytes:
+    """The page, with the sections that a pack of the study would show. See `exchange.shareable`."""
     results = exchange.shareable(results, maps, with_text)
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader("bioshift.reporting", "templates"),
@@ -31,29 +30,31 @@ def report(results: Results, maps: str = "first", with_text: bool = False) -> by
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters |= {"kind": _kind, "plot": _plot, "grid": _grid, "stem": file_stem}
+    environment.filters |= {
+        "kind": lambda block: type(block).__name__,
+        "plot": _plot,
+        "grid": _grid,
+        "stem": file_stem,
+    }
     page = environment.get_template("report.html").render(
         about=results.about,
         scope=overview.scope(results),
-        label=provenance.label(results.about),
+        provenance=overview.provenance_note(results.about),
         unfinished=results.unfinished,
-        answers=overview.answers(results),
-        warnings=caveats.warnings(results),
         notes=caveats.notes(results),
-        sections=sections(results),
-        methods=methods_paragraph.paragraph(results),
+        sections={
+            "findings": ("Findings", overview.blocks(results)),
+            **{k: (s.title, s.blocks(results)) for k, s in sections.of_study(results).items()},
+        },
+        methods=methods.paragraph(results),
         plotly=re.sub("</(?=script)", r"<\\/", get_plotlyjs(), flags=re.IGNORECASE),
         made=f"bioshift {version('bioshift')} on {date.today().isoformat()}",
     )
     return page.encode()
 
 
-def _kind(block: object) -> str:
-    return type(block).__name__
-
-
 def _plot(chart: Chart) -> dict[str, Any]:
-    plot = json.loads(chart.figure.to_json())
+    plot = json.loads(chart.figure().to_json())
     for trace in plot["data"]:
         if trace["type"] == "scattergl":  # SVG prints, exports as vectors and needs no GPU
             trace["type"] = "scatter"
@@ -61,19 +62,12 @@ def _plot(chart: Chart) -> dict[str, Any]:
 
 
 def _grid(table: Table) -> dict[str, Any]:
-    rows = tables.flat(table.rows)
-    formats = tables.number_formats(rows, table.formats)
+    rows = tables.flat(table.rows())
     files = {"csv": tables.to_csv(rows), "tex": tables.to_latex(rows, table.formats).encode()}
     return {
         "header": list(rows.columns),
         "numeric": [pd.api.types.is_numeric_dtype(kind) for kind in rows.dtypes],
-        "rows": [
-            [
-                tables.cell_text(value, formats.get(name))
-                for name, value in zip(rows, row, strict=True)
-            ]
-            for row in rows.itertuples(index=False)
-        ],
-        "open": len(rows) <= MOST_ROWS_OPEN,
+        "rows": tables.as_text(rows, table.formats),
+        "open": not table.folded and len(rows) <= MOST_ROWS_OPEN,
         "files": {suffix: b64encode(data).decode() for suffix, data in files.items()},
     }

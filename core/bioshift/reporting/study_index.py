@@ -2,16 +2,16 @@
 
 from collections.abc import Callable
 
-from bioshift.reporting.published import published_entities, published_relations
+from bioshift.reporting.published import entities_paper, relations_paper
 from bioshift.reporting.sharing import packs
 from bioshift.scoring import live
 from bioshift.scoring.results import About, Results
 from bioshift.studies import study as studies
 
-# Listing the shelf calls these, so they must be quick.
+# Listing the studies calls these, so they must be quick.
 PUBLISHED: dict[str, Callable[[], Results]] = {
-    published_relations.ABOUT.id: published_relations.results,
-    published_entities.ABOUT.id: published_entities.results,
+    relations_paper.ABOUT.id: relations_paper.results,
+    entities_paper.ABOUT.id: entities_paper.results,
 }
 
 

@@ -53,6 +53,12 @@ def cell_text(value: object, pattern: str | None, missing: str = "–") -> str:
     return (pattern % value).replace("-", "−") if pattern else str(value)
 
 
+def as_text(table: pd.DataFrame, formats: Mapping[str, str] | None = None) -> list[list[str]]:
+    """The rows of a `flat` table, as people read them."""
+    patterns = list(map(number_formats(table, formats).get, table.columns))
+    return [list(map(cell_text, row, patterns)) for row in table.itertuples(index=False)]
+
+
 def inert(cell: object) -> object:
     """Put an apostrophe before text that a spreadsheet would take for a formula."""
     if isinstance(cell, str) and cell.lstrip().startswith(FORMULA_STARTS):

@@ -3,42 +3,30 @@
 A column's cells share their resamples, so the difference between two of them is paired.
 """
 
-from collections import defaultdict
 from functools import lru_cache
 from itertools import permutations
 
 import numpy as np
 import pandas as pd
 
-from bioshift.scoring.measures import Measured
 from bioshift.scoring.results import Results
-from bioshift.studies.study import Cell
+from bioshift.studies.kinds.base import Draws
 
 RESAMPLES = 1000
 FEWEST_GROUPS = 5  # with fewer, resamples repeat themselves and the interval is far too narrow
-# (model, source, target, score) -> that score in each resample, averaged over the seeds
-Draws = dict[tuple[str, str, str, str], np.ndarray]
 Interval = tuple[str, str, str, str, float, float]
 
 
-def resampled(measured: dict[Cell, Measured], groups: np.ndarray) -> Draws:
-    """Every score of a column's cells, and their drops. `groups` numbers each scored document's."""
-    weights, by_seed = _weights(tuple(groups.tolist())), defaultdict(list)
-    for cell, one in measured.items():
-        draws = {
-            name: tally.score(weights @ tally.counts.astype(np.float32))
-            for name, tally in one.tallies.items()
-        }
-        if "own_f1" in draws:
-            draws["drop"] = draws["f1"] - draws.pop("own_f1")
-        for name, values in draws.items():
-            by_seed[cell.model, cell.source, cell.target, name].append(values)
-    return {key: np.mean(seeds, axis=0) for key, seeds in by_seed.items()}
+def weights(groups: np.ndarray) -> np.ndarray:
+    """Resample x document: how often each was drawn. All NaN if the groups are too few.
+
+    `groups` has a number for each document; a group is drawn whole.
+    """
+    return _weights(tuple(groups.tolist()))
 
 
 @lru_cache(maxsize=16)
 def _weights(groups: tuple[int, ...]) -> np.ndarray:
-    """Resample x document: how often each was drawn. All NaN if the groups are too few."""
     names, group_of = np.unique(groups, return_inverse=True)
     if len(names) < FEWEST_GROUPS:
         return np.full((RESAMPLES, len(groups)), np.nan, np.float32)
@@ -48,7 +36,7 @@ def _weights(groups: tuple[int, ...]) -> np.ndarray:
 
 
 def interval(draws: np.ndarray) -> tuple[float, float]:
-    """A resample that holds nothing to score is passed over."""
+    """The 95% interval of a score's resamples. One that holds nothing to score is passed over."""
     scored = draws[np.isfinite(draws)]
     low, high = np.quantile(scored, [0.025, 0.975]).tolist() if len(scored) else [np.nan] * 2
     return low, high
@@ -59,7 +47,7 @@ def intervals(draws: Draws) -> list[Interval]:
 
 
 def gaps(draws: Draws, results: Results) -> pd.DataFrame:
-    """Intervals for each model's out-of-domain mean, and for each difference of two such means.
+    """Intervals for each model's cross-corpus mean, and for each difference of two such means.
 
     With several seeds they allow for chance in training too. The differences' intervals hold for
     all pairs at once, since the model that others are set against is chosen by its score.

@@ -5,16 +5,16 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-import pandas as pd
-import pyarrow.parquet as pq
 
 from bioshift.errors import UserError
 from bioshift.scoring import derived
 from bioshift.storage import store
 from bioshift.studies import leakage
-from bioshift.studies.study import Cell, StudyPlan
+from bioshift.studies.kinds.base import TypeMappings
+from bioshift.studies.runs import Cell
+from bioshift.studies.study import StudyPlan
 from bioshift.studies.type_mapping import shared_types
-from bioshift.tasks.entities.matching import Matching
+from bioshift.tasks.scorer import Evaluation
 
 UNFINISHED = "not finished"
 NO_SHARED_TYPE = "no shared entity type"
@@ -28,7 +28,7 @@ class Column:
     study: StudyPlan
     cells: list[Cell]
     finished: dict[str, int]  # evaluations, with their versions
-    mappings: dict[str, dict[str, str]]  # for each corpus, its own types -> shared types
+    mappings: TypeMappings
 
     @property
     def corpus_id(self) -> str:
@@ -58,7 +58,7 @@ class Column:
 
     def why_empty(self, cell: Cell) -> str:
         """Why the cell has no predictions to score, or "" if it has."""
-        if self.study.design.task == "entities" and not cell.on_own_types:
+        if self.study.task.maps_types and not cell.on_own_types:
             shared = set(self.mappings[cell.target].values())
             if shared.isdisjoint(self.predicted_types(cell).values()):
                 return NO_SHARED_TYPE
@@ -66,35 +66,30 @@ class Column:
             return UNFINISHED
         return "" if len(self.documents) else NO_DOCUMENTS
 
-    def read(self, cell: Cell, name: str, columns: list[str] | None = None) -> pd.DataFrame:
-        """The rows of one of the evaluation's tables that lie in scored documents."""
-        if not store.verified(cell.evaluation):
+    def evaluation(self, cell: Cell) -> Evaluation:
+        """The predictions of a cell that is not empty. Raises `UserError` if they are damaged."""
+        if not store.record(cell.evaluation, verify=True):
             raise UserError(
                 f"The predictions of {cell.model} on {cell.target} are damaged. "
                 f"`bioshift resume {self.study.id}` makes them again."
             )
-        with pq.ParquetFile(store.path(cell.evaluation) / f"{name}.parquet") as file:
-            table = file.read(columns, use_threads=False).to_pandas(use_threads=False)
-        if not self.dropped:
-            return table
-        return table[np.isin(table["document"], self.documents)]
+        return Evaluation(
+            store.path(cell.evaluation),
+            cell.subset,
+            self.documents,
+            has_unscored=self.dropped > 0,
+            is_in_corpus=cell.source == cell.target,
+            gold_types=self.mappings[cell.target],
+            predicted_types=self.predicted_types(cell),
+            on_own_types=cell.on_own_types,
+        )
 
     def predicted_types(self, cell: Cell) -> dict[str, str]:
         """What the cell's model predicts -> shared types. A pool predicts shared types already."""
         sources = self.study.runs[cell.run].sources
         if any(subset.renamed for subset in sources):
             return {shared: shared for subset in sources for _, shared in subset.renamed}
-        return self.mappings[cell.source]
-
-    def matching(self, cell: Cell, shared: bool = False) -> Matching:
-        """An entity cell's spans: on the corpus's own types in-domain, unless `shared` is asked."""
-        facts = ["document", "start", "end", "type", "contiguous", "expressible", "seen"]
-        gold, predicted = self.read(cell, "gold", facts), self.read(cell, "predictions")
-        if shared or not cell.on_own_types:
-            mappings = self.mappings[cell.target], self.predicted_types(cell)
-            return Matching(gold, predicted, self.documents, *mappings)
-        own = {name: name for table in (gold, predicted) for name in table["type"].unique()}
-        return Matching(gold, predicted, self.documents, own, own)
+        return self.mappings.get(cell.source, {})
 
 
 def columns(study: StudyPlan) -> Iterator[Column]:
@@ -103,8 +98,5 @@ def columns(study: StudyPlan) -> Iterator[Column]:
         grouped.setdefault((cell.target, cell.fold), []).append(cell)
     finished = derived.finished(study)
     mappings = {name: shared_types(corpus) for name, corpus in study.corpora.items()}
-    if study.design.kind == "curve":  # both curves are scored on the same types
-        source, target = study.design.corpora
-        shared = mappings[source].values()
-        mappings[target] = {own: name for own, name in mappings[target].items() if name in shared}
+    mappings = study.kind.type_mappings(study.design, mappings)
     return (Column(study, cells, finished, mappings) for cells in grouped.values())

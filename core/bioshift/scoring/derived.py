@@ -12,14 +12,14 @@ VERSION = 6  # raise it when the same predictions would give other scores or tab
 
 
 def finished(study: StudyPlan) -> dict[str, int]:
-    """The study's finished evaluations, each with its version."""
-    return store.versions(cell.evaluation for cell in study.cells)
+    """The study's finished evaluations, each with a number that changes if it is made again."""
+    evaluations = (cell.evaluation for cell in study.cells)
+    return {name: found["checksum"] for name, found in store.records(evaluations).items()}
 
 
 def state(study: StudyPlan) -> str:
     """Changes whenever anything derived from the study would."""
-    entities = study.design.task == "entities"
-    mapping = [shared_types(corpus) for corpus in study.corpora.values() if entities]
+    mapping = [shared_types(corpus) for corpus in study.corpora.values() if study.task.maps_types]
     revisions = sorted({run.checkpoint.revision for run in study.runs.values() if run.checkpoint})
     recorded = [training_text.of(revision) is not None for revision in revisions]
     return workspace.digest([VERSION, study.id, finished(study), mapping, recorded])

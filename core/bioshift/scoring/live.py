@@ -14,7 +14,6 @@ from bioshift.scoring import derived, provenance, results
 from bioshift.scoring.results import About, CorpusFacts, Results
 from bioshift.scoring.tabulate import score
 from bioshift.storage import manifest, store
-from bioshift.studies import catalogue
 from bioshift.studies import study as studies
 from bioshift.studies.study import StudyPlan
 
@@ -24,13 +23,13 @@ def about(study: StudyPlan) -> About:
         name: CorpusFacts(info.domain, info.schema.meaning, info.has_documents, info.synthetic)
         for name, info in study.corpora.items()
     }
-    plainest = catalogue.BASELINES[study.design.task]
+    plainest = study.task.baseline
     baseline = (cell.model for cell in study.cells if study.runs[cell.run].architecture == plainest)
     return About(study.id, study.title, study.design, corpora, baseline=next(baseline, ""))
 
 
 def of_study(study: StudyPlan) -> Results:
-    """Its tables are shared between callers, who must not change them."""
+    """The study's results so far. Their tables are shared between callers: do not change them."""
     return _remembered(str(workspace.home()), study.id, study.created, derived.state(study))
 
 
@@ -43,13 +42,13 @@ def cell_scores(study: StudyPlan) -> pd.DataFrame:
 def _remembered(_home: str, study_id: str, _created: float, _state: str) -> Results:
     study = studies.load(study_id)
     with suppress(OSError, ValueError):
-        if manifest.verified(derived.folder(study)):
+        if manifest.read(derived.folder(study), verify=True):
             stored = results.load(derived.folder(study))
             return replace(
                 stored,
                 about=msgspec.structs.replace(about(study), provenance=stored.about.provenance),
             )
-    store.verify(derived.finished(study))
+    store.records(derived.finished(study), verify=True)
     folder = derived.folder(study)
     found = score(
         msgspec.structs.replace(about(study), provenance=provenance.of_study(study)), study
@@ -66,4 +65,4 @@ def _keep(found: Results, folder: Path) -> None:
     with workspace.staged(folder) as draft:
         draft.mkdir()
         results.save(found, draft)
-        manifest.seal(draft)
+        manifest.write(draft)

@@ -5,14 +5,16 @@ from pathlib import PureWindowsPath
 from typing import Any
 
 from bioshift.corpora import library
-from bioshift.scoring.results import About, CorpusUse, ModelFacts, Provenance
+from bioshift.models.names import ModelName
+from bioshift.models.recipes import STANDARD
+from bioshift.scoring.results import CorpusUse, ModelFacts, Provenance
 from bioshift.storage import store
 from bioshift.studies import adapted, corrections, training_text
-from bioshift.studies.own_models import EXTERNAL, OWN
-from bioshift.studies.plan import can_freeze, split_recipe
-from bioshift.studies.study import Run, StudyPlan
+from bioshift.studies.plan import followed_recipe
+from bioshift.studies.runs import Run
+from bioshift.studies.study import StudyPlan
 from bioshift.tasks.relations import type_pairs
-from bioshift.wording import counted, listed
+from bioshift.wording import counted
 
 SOFTWARE = ("bioshift", "python", "torch", "transformers", "scikit-learn")
 
@@ -22,11 +24,14 @@ def last_part(path: str) -> str:
 
 
 def public_name(study: StudyPlan, model: str) -> str:
+    """The model's name, with any path cut to its last part."""
     run = next(study.runs[cell.run] for cell in study.cells if cell.model == model)
-    if run.architecture == "encoder" and run.checkpoint and run.checkpoint.is_local:
-        typed = last_part(model.replace("/+", "+"))
-        return typed if typed.strip(".~") else last_part(run.checkpoint.location)
-    return last_part(model) if run.architecture.startswith(OWN) else model
+    name = ModelName.parse(model)
+    if run.spec.is_encoder and run.checkpoint and run.checkpoint.is_local:
+        typed = last_part(name.source)
+        source = typed if typed.strip(".~") else last_part(run.checkpoint.location)
+        return str(name._replace(source=source))
+    return last_part(model) if run.spec.is_users else model
 
 
 def of_study(study: StudyPlan, names: dict[str, str] | None = None) -> Provenance:
@@ -38,7 +43,7 @@ def of_study(study: StudyPlan, names: dict[str, str] | None = None) -> Provenanc
     models = {}
     for model, own in runs.items():
         facts = _model(
-            own, split_recipe(model, study.design.recipe)[1], model in study.design.models
+            own, ModelName.parse(model).recipe or study.design.recipe, model in study.design.models
         )
         if origin := origins.get(model):
             parent = names.get(origin.parent, last_part(origin.parent))
@@ -46,13 +51,13 @@ def of_study(study: StudyPlan, names: dict[str, str] | None = None) -> Provenanc
         models[names[model]] = facts
     rules = {subset.corpus: subset.rule for run in study.runs.values() for subset in run.sources}
     rules |= {cell.subset.corpus: cell.subset.rule for cell in study.cells}
-    for corpus_id in rules if study.design.task == "relations" else ():
+    for corpus_id in rules if study.task.relates_mentions else ():
         if any(document.candidates for document in library.load(corpus_id).documents):
             rules[corpus_id] = f"listed {rules[corpus_id]}"
     corpora = {
         name: CorpusUse(
             *(info.title, info.credit, info.licence, info.documents, rules[info.id]),
-            study.design.task == "relations" and type_pairs.of(info.id).give_label_away,
+            study.task.relates_mentions and type_pairs.of(info.id).give_label_away,
         )
         for name, info in study.corpora.items()
     }
@@ -75,16 +80,14 @@ def _model(runs: dict[str, Run], recipe: str, was_asked_for: bool) -> ModelFacts
     if source := run.checkpoint:
         facts["checkpoint"] = last_part(source.location) if source.is_local else source.location
         facts |= {"revision": source.revision, "layers": source.layers, "width": source.width}
-    followed = run.recipe
-    if source and run.architecture == "encoder":
+    if source and run.spec.is_encoder:
         is_known = training_text.is_known(source.location, source.revision)
         facts["has_known_text"] = is_known or not source.revision
-        # Format 1 gave the fast recipe's rate to encoders that it could not freeze.
-        followed = "standard" if followed == "fast" and not can_freeze(source) else followed
-    is_ours = was_asked_for and not run.architecture.startswith(EXTERNAL)
-    if is_ours and followed == "standard" != recipe:
+    # Format 1 gave the fast recipe's rate to encoders that it could not freeze.
+    followed = followed_recipe(run, run.recipe)
+    if was_asked_for and run.spec.can_train and followed is STANDARD and recipe != STANDARD.name:
         facts["asked_recipe"] = recipe
-    return ModelFacts(run.architecture.partition(":")[0], followed, **facts)
+    return ModelFacts(run.spec.name, followed.name, **facts)
 
 
 def _faults(study: StudyPlan) -> tuple[str, ...]:
@@ -94,7 +97,7 @@ def _faults(study: StudyPlan) -> tuple[str, ...]:
     lacking = {
         correction
         for run, subset in ours
-        if not run.architecture.startswith(EXTERNAL)
+        if run.spec.can_train
         for correction in corrections.lacking(run, subset)
     }
     return tuple(each.fault for name, each in corrections.CORRECTIONS.items() if name in lacking)
@@ -106,22 +109,3 @@ def _hardware(facts: dict[str, Any]) -> str:
         return kind
     threads = f"{counted(facts['threads'], 'thread')}, " if kind == "CPU" else ""
     return f"{facts['processor']} {kind} ({threads}{facts['precision']})"
-
-
-def label(about: About) -> str:
-    """Its encoders, training size and hardware, which a reader needs to weigh its scores."""
-    making, design = about.provenance, about.design
-    if not making:
-        return ""
-    encoders = {
-        facts.checkpoint: f"{model.partition('+')[0]} ({facts.layers} layers, {facts.width} wide)"
-        for model, facts in making.models.items()
-        if facts.architecture == "encoder"
-    }
-    size = f"at most {design.max_train:,} examples" if design.max_train else "all"
-    parts = {
-        "Encoders" if len(encoders) > 1 else "Encoder": listed([*encoders.values()]) or "none",
-        "Training": f"{size} of each corpus, {counted(design.seeds, 'seed')}",
-        "Hardware": listed(making.hardware) or "not recorded",
-    }
-    return " ".join(f"{name}: {text}." for name, text in parts.items())

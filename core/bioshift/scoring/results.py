@@ -1,37 +1,32 @@
 """All that pages and reports are drawn from: a little metadata, and plain tables.
 
-A bundle holds no corpus text, mention, vocabulary or document id, so it can leave the machine.
-`analysis.shelf` opens one. Scores are fractions; NaN means "not measured", never 0.
+`Results` holds no corpus text, mention, vocabulary or document id, so it can leave the machine.
+`reporting.study_index` opens one. Scores are fractions; NaN means "not measured", never 0.
 
 `cells` has a row for each planned cell: `model`, `source`, `target`, `seed`, `fold` (missing in a
 transfer study), `baseline`, and
-- `f1` (relation macro-F1 or strict span micro-F1), and the `reason` where there is none;
+- `f1`, the score that leads, and the `reason` where there is none;
 - `own_f1`, of the target's own model on the same types and documents; `distance` between the
   centres of source and target; `seconds` of training; `one_class`, if that is all it predicts;
-- for relations, `auc`, and the related class's `precision`, `recall` and `related_f1` on the
-  candidates and `annotated_precision`, `annotated_recall`, `annotated_f1` on all relations;
-- for entities, `precision`, `recall`, `overlap_f1`, `subword_f1`, `seen_recall`, `unseen_recall`,
-  the scored `types`, and counts of `mentions`, `unseen` ones and `inexpressible` ones.
+- the `metrics` and `facts` of the task's scorer.
 
-In a learning curve, `labelled` counts the target documents that a cell trained on; see
-`analysis.curve`.
+In a learning curve, `labelled` counts the target documents that a cell trained on.
 
 `classes` has the same first six columns, then `label` (a class or an entity type), `shared` (it is
 a shared type, not the corpus's own), `precision`, `recall`, `f1` and `support`.
 
 `targets` has a row for each `target` and `fold`: scored `documents` and their `groups`, documents
-`dropped` as trained on, and for relations the candidates that are `related` and `unrelated`, the
-baselines `always_unrelated` and `guessing`, relations `annotated` and `left_out`, and `by_concept`.
+`dropped` as trained on, and the `target_facts` of the task's scorer.
 
 `overlaps` has, for each `source` and `target` with any, the documents `shared`, their `share` of
 the target, and its test documents `dropped` for that source.
 
 `intervals` has `low` and `high` for each `model`, `source`, `target` and `score`: a column of
 `cells`, "drop", or "type:" and a shared type.
-`gaps` has `low` and `high` for a `model`'s out-of-domain mean less that of the model that it is set
+`gaps` has `low` and `high` for a `model`'s cross-corpus mean less that of the model that it is set
 `against`, or for the mean itself where that is "".
 
-`points` is empty until `analysis.sharing.shareable` fills it.
+`points` is empty until `reporting.sharing.exchange.shareable` fills it.
 """
 
 from dataclasses import dataclass, field, fields
@@ -42,9 +37,15 @@ import msgspec
 import numpy as np
 import pandas as pd
 
+from bioshift.models.recipes import STANDARD
+from bioshift.models.specs import SPECS
 from bioshift.scoring.columns import UNFINISHED
 from bioshift.studies.design import Design
-from bioshift.studies.study import POOL
+from bioshift.studies.kinds import KINDS
+from bioshift.studies.kinds.base import StudyKind
+from bioshift.studies.runs import POOL
+from bioshift.tasks import TASKS
+from bioshift.tasks.base import Task
 
 PLACE = ["model", "source", "target"]
 INTERVAL = [*PLACE, "score", "low", "high"]
@@ -60,8 +61,8 @@ class CorpusFacts:
 
 @dataclass(frozen=True)
 class ModelFacts:
-    architecture: str  # one of the catalogue's; "own" from a user's file; "given" as predictions
-    recipe: str = "standard"
+    architecture: str  # the name of its `ModelSpec`
+    recipe: str = STANDARD.name
     checkpoint: str = ""  # of the encoder or word vectors: a Hub id, or the last part of a path
     revision: str = ""
     layers: int = 0
@@ -74,6 +75,10 @@ class ModelFacts:
     most_epochs: int | None = None  # where runs differ; `epochs` is then the fewest
     asked_recipe: str = ""  # where another was asked for than the model has
     has_known_text: bool = True  # whether what its checkpoint trained on is known
+
+    @property
+    def is_encoder(self) -> bool:
+        return self.architecture in SPECS and SPECS[self.architecture].is_encoder
 
 
 @dataclass(frozen=True)
@@ -122,13 +127,22 @@ class Results:
     points: pd.DataFrame = field(default_factory=pd.DataFrame)
 
     @property
-    def task(self) -> str:
-        return self.about.design.task
+    def task(self) -> Task:
+        return TASKS[self.about.design.task]
+
+    @property
+    def kind(self) -> StudyKind:
+        return KINDS[self.about.design.kind]
+
+    @property
+    def is_live(self) -> bool:
+        """Whether this workspace holds the predictions and corpora behind it."""
+        return self.about.origin == "live"
 
     @property
     def measure(self) -> str:
         """The name of the score in `f1`."""
-        return self.about.measure or ("macro-F1" if self.task == "relations" else "strict span F1")
+        return self.about.measure or self.task.scorer.measure
 
     @property
     def corpora(self) -> list[str]:
@@ -151,10 +165,7 @@ class Results:
         "pooled"); `drop` from the target's own model, with `drop_low` and `drop_high`; and the
         paper's `row_drop` from the source's own score.
         """
-        cells = self.cells.drop(columns=["seed", "fold"])
-        if self.about.design.kind == "curve":  # only its two ends are cells of a matrix
-            end = (cells.source == cells.target) * cells.labelled.max()
-            cells = cells[cells.labelled == end].drop(columns="labelled")
+        cells = self.kind.matrix_cells(self.cells).drop(columns=["seed", "fold"])
         cells["drop"] = cells.f1 - cells.own_f1
         grouped = cells.groupby(PLACE, sort=False)
         numbers = list(cells.select_dtypes("number"))
@@ -165,8 +176,8 @@ class Results:
         means["reason"] = means.reason.where(means.runs == 0, "")
         is_pool = (means.source == POOL) & self.about.design.pooled
         means["kind"] = np.select([is_pool, means.source == means.target], ["pooled", "in"], "out")
-        at_home = means[means.kind == "in"].set_index(["model", "source"]).f1.rename("home")
-        means["row_drop"] = means.f1 - means.join(at_home, on=["model", "source"]).home
+        in_corpus = means[means.kind == "in"].set_index(["model", "source"]).f1.rename("home")
+        means["row_drop"] = means.f1 - means.join(in_corpus, on=["model", "source"]).home
         drops = self.interval_of("drop").add_prefix("drop_")
         return means.join(self.interval_of("f1"), on=PLACE).join(drops, on=PLACE)
 

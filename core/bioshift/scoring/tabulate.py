@@ -4,10 +4,10 @@ Each place in the matrix is scored on its own and remembered, so that while a st
 result costs only the places that it touches.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import msgspec
 import numpy as np
@@ -15,30 +15,33 @@ import pandas as pd
 
 from bioshift import workspace
 from bioshift.corpora import overlap
-from bioshift.reporting.sections import curve
+from bioshift.models.recipes import RECIPES, STANDARD
 from bioshift.scoring import bootstrap, vectors
-from bioshift.scoring.cells import KEYS, cell_table, why_unscored
 from bioshift.scoring.columns import Column, columns
-from bioshift.scoring.measures import SCORES, Measured, Measures, Row
+from bioshift.scoring.measures import Measures
 from bioshift.scoring.results import INTERVAL, About, Results
 from bioshift.storage import store
-from bioshift.studies.study import Cell, Run, StudyPlan
+from bioshift.studies.kinds.base import Draws
+from bioshift.studies.runs import Cell, Run
+from bioshift.studies.study import StudyPlan
 from bioshift.tasks import subsets
+from bioshift.tasks.scorer import Measured, Row
 
+KEYS = ["model", "source", "target", "seed", "fold", "baseline"]
 CLASS_COLUMNS = ["label", "shared", "precision", "recall", "f1", "support"]
 
 
 Basis = dict[str, int]  # the finished evaluations that a place was scored from, with their versions
 
 
-class Place(NamedTuple):
+class ScoredPlace(NamedTuple):
     """A model's cells in one column; in a transfer study, those from one source."""
 
     basis: Basis
     rows: dict[Cell, Row]
     classes: list[Row]
     intervals: list[bootstrap.Interval]
-    f1_draws: bootstrap.Draws
+    f1_draws: Draws
 
 
 class Target(NamedTuple):
@@ -49,7 +52,7 @@ class Target(NamedTuple):
 class Remembered(NamedTuple):
     """By the first cell, and by whether the column has anything to go on yet."""
 
-    places: dict[tuple[Cell, bool], Place]
+    places: dict[tuple[Cell, bool], ScoredPlace]
     targets: dict[tuple[Cell, bool], Target]
 
 
@@ -59,15 +62,16 @@ def _remembered(*_what_it_holds_for: object) -> Remembered:
 
 
 def score(about: About, study: StudyPlan) -> Results:
-    at_home = {cell.run: cell.evaluation for cell in study.cells if cell.on_own_types}
+    """The study's tables, from whichever of its evaluations are finished."""
+    in_corpus = {cell.run: cell.evaluation for cell in study.cells if cell.on_own_types}
     places, targets = [], []
     for column in columns(study):
         known = _remembered(study.folder, study.created, workspace.digest(column.mappings))
         measures, is_begun = Measures(column), len(column.offered) > 0
-        for cells, basis in _places(column, at_home):
+        for cells, basis in _places(column, in_corpus):
             place = known.places.get(key := (cells[0], is_begun))
             if not place or place.basis != basis:
-                place = known.places[key] = _place(measures, cells, basis, at_home)
+                place = known.places[key] = _place(measures, cells, basis, in_corpus)
             places.append(place)
         if is_begun:
             key = column.cells[0], not all(map(column.why_empty, column.cells))
@@ -76,51 +80,54 @@ def score(about: About, study: StudyPlan) -> Results:
     return _tables(about, study, places, targets)
 
 
-def _tables(about: About, study: StudyPlan, places: list[Place], targets: list[Target]) -> Results:
+def _tables(
+    about: About, study: StudyPlan, places: list[ScoredPlace], targets: list[Target]
+) -> Results:
     rows = {cell: row for place in places for cell, row in place.rows.items()}
     classes = [row for place in places for row in place.classes]
     overlaps = [row for target in targets for row in target.overlaps]
     found = Results(
         about,
-        cell_table(study.cells, [rows[cell] for cell in study.cells]),
+        _cell_table(study.cells, [rows[cell] for cell in study.cells]),
         pd.DataFrame(classes, columns=[*KEYS, *CLASS_COLUMNS]).astype({"fold": "Int64"}),
         pd.DataFrame([t.row for t in targets]).astype({"fold": "Int64"} if targets else {}),
         pd.DataFrame(overlaps, columns=["source", "target", "shared", "share", "dropped"]),
         pd.DataFrame([row for p in places for row in p.intervals], columns=INTERVAL),
     )
-    if study.design.kind == "curve":
+    if not study.kind.is_matrix:
         return found
     draws = {key: values for place in places for key, values in place.f1_draws.items()}
     return replace(found, gaps=bootstrap.gaps(draws, found))
 
 
-def _places(column: Column, at_home: dict[str, str]) -> Iterator[tuple[list[Cell], Basis]]:
-    """A cell is set against the target's own model, and against its own run at home."""
-    by_source = column.study.design.kind == "transfer"
+def _places(column: Column, in_corpus: dict[str, str]) -> Iterator[tuple[list[Cell], Basis]]:
+    """A cell is set against the target's own model, and against its own run's in-corpus cell."""
+    by_source = column.study.kind.is_matrix
     grouped: dict[tuple[str, str], list[Cell]] = {}
     for cell in sorted(column.cells, key=lambda cell: cell.source != cell.target):
         grouped.setdefault((cell.model, cell.source if by_source else ""), []).append(cell)
     for (model, _), cells in grouped.items():
         read = [*cells, *grouped.get((model, cells[0].target), [])]
-        basis = {cell.evaluation for cell in read} | {at_home.get(cell.run, "") for cell in cells}
+        basis = {cell.evaluation for cell in read} | {in_corpus.get(cell.run, "") for cell in cells}
         yield cells, {name: column.finished[name] for name in basis if name in column.finished}
 
 
-def _place(measures: Measures, cells: list[Cell], basis: Basis, at_home: dict[str, str]) -> Place:
-    column, kind = measures.column, measures.column.study.design.kind
+def _place(
+    measures: Measures, cells: list[Cell], basis: Basis, in_corpus: dict[str, str]
+) -> ScoredPlace:
+    column, kind = measures.column, measures.column.study.kind
     found = {cell: measures.of(cell) for cell in cells}
-    rows = {cell: _row(column, cell, one, at_home.get(cell.run)) for cell, one in found.items()}
+    rows = {cell: _row(column, cell, one, in_corpus.get(cell.run)) for cell, one in found.items()}
     measured = {cell: one for cell, one in found.items() if one and not rows[cell]["reason"]}
     classes = [
         msgspec.structs.asdict(cell) | row for cell, one in measured.items() for row in one.classes
     ]
-    draws: bootstrap.Draws = {}
-    if measured and kind != "crossval":
-        resampled = curve.resampled if kind == "curve" else bootstrap.resampled
-        draws = resampled(measured, _groups(column))
+    draws: Draws = {}
+    if measured and not kind.has_folds:
+        draws = kind.resampled(measured, bootstrap.weights(_groups(column)))
     f1_draws = {key: values for key, values in draws.items() if key[-1] == "f1"}
     intervals = bootstrap.intervals(draws)
-    return Place(basis, rows, [] if kind == "curve" else classes, intervals, f1_draws)
+    return ScoredPlace(basis, rows, classes if kind.compares_models else [], intervals, f1_draws)
 
 
 def _groups(column: Column) -> np.ndarray:
@@ -129,21 +136,23 @@ def _groups(column: Column) -> np.ndarray:
 
 def _training_seconds(run: Run) -> float:
     """The transfer recipe is charged for a network that it found already trained."""
-    runs = [run, replace(run, recipe="standard")] if run.recipe == "transfer" else [run]
+    runs = [run, replace(run, recipe=STANDARD.name)] if RECIPES[run.recipe].adapters else [run]
     return max((store.record(each.id) or {}).get("seconds") or 0.0 for each in runs)
 
 
-def _row(column: Column, cell: Cell, measured: Measured | None, at_home: str | None) -> Row:
-    task = column.study.design.task
-    reason = why_unscored(column, cell, measured.tallies["f1"].counts if measured else None)
+def _row(column: Column, cell: Cell, measured: Measured | None, in_corpus: str | None) -> Row:
+    scorer, reason = column.study.task.scorer, column.why_empty(cell)
+    if measured:
+        reason = scorer.why_unscored(measured.tallies["f1"].counts.sum(axis=0))
     row: Row = {"f1": np.nan, "reason": reason, "documents": len(column.documents)}
     row["dropped"] = column.dropped
-    row |= dict.fromkeys(("own_f1", "distance", "seconds", *SCORES[task]), np.nan)
-    row |= {"one_class": ""} | ({"types": ""} if task == "entities" else {})
+    row |= dict.fromkeys(("own_f1", "distance", "seconds", *scorer.metrics), np.nan)
+    row |= {name: "" if kind is str else np.nan for name, kind in scorer.facts.items()}
+    row["one_class"] = ""
     if cell.evaluation in column.finished:
         row["seconds"] = _training_seconds(column.study.runs[cell.run]) or np.nan
-        if at_home in column.finished:
-            row["distance"] = vectors.centre_distance(at_home, cell.evaluation)
+        if in_corpus in column.finished:
+            row["distance"] = vectors.centre_distance(in_corpus, cell.evaluation)
     if measured and not reason:
         row |= measured.facts
         row |= {name: tally.total() for name, tally in measured.tallies.items() if name in row}
@@ -173,3 +182,13 @@ def _overlaps(column: Column) -> list[tuple[str, str, int, float, int]]:
         if shared.any() or dropped:
             found.append((source, target, int(shared.sum()), float(shared.mean()), int(dropped)))
     return found
+
+
+def _cell_table(cells: Sequence[Cell], rows: Sequence[dict[str, Any]]) -> pd.DataFrame:
+    named = [
+        {key: getattr(cell, key) for key in KEYS} | row
+        for cell, row in zip(cells, rows, strict=True)
+    ]
+    table = pd.DataFrame(named).astype({"fold": "Int64"})
+    sizes = [cell.labelled for cell in cells]
+    return table if None in sizes else table.assign(labelled=sizes)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from itertools import combinations
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -9,7 +10,6 @@ import pandas as pd
 from bioshift.stats import significance
 from bioshift.stats.scores import Scores, fold_mean
 from bioshift.stats.significance import ALPHA, Floats, settled
-from bioshift.wording import counted, listed
 
 Pair = tuple[str, str]
 
@@ -99,35 +99,34 @@ def _judged(tests: pd.DataFrame, margin: float, unit: str) -> pd.DataFrame:
     )
 
 
-def power_warning(tests: pd.DataFrame) -> str | None:
-    """Say so if Wilcoxon's test, in a table from `across_corpora`, could not be significant."""
+class Underpowered(NamedTuple):
+    corpora: int
+    comparisons: int
+    floor: float  # the least corrected p that was possible
+    needed: int  # corpora
+
+
+def underpowered(tests: pd.DataFrame) -> Underpowered | None:
+    """None unless no test in a table from `across_corpora` could have been significant."""
     tested = tests[tests["n"] > 0]
     if tested.empty or tested["p_floor"].min() < ALPHA:
         return None
-    corpora, floor = int(tested["n"].max()), tested["p_floor"].min()
     needed = significance.corpora_needed(len(tested))
-    if corpora == 1:
-        return f"One corpus allows no test across corpora: Wilcoxon's would need {needed} or more."
-    corrected = f", corrected for {len(tested)} comparisons," if len(tested) > 1 else ""
-    return (
-        f"Over {counted(corpora, 'corpus')}, Wilcoxon's test{corrected} cannot give a p below "
-        f"{floor:.3g}, even for a model that wins on all of them. It could not have reached "
-        f"significance: that takes at least {needed} corpora."
-    )
+    return Underpowered(int(tested["n"].max()), len(tested), tested["p_floor"].min(), needed)
 
 
-def fold_record(tests: pd.DataFrame, model: str) -> str | None:
-    """Where the t-test decided for or against a model, such as "better on bc5cdr and chia"."""
-    decided = tests["verdict"] == BETTER
-    outcomes = {
-        "better": decided & (tests["winner"] == model),
-        "worse": decided & (tests["winner"] != model),
-        EQUIVALENT: tests["verdict"] == EQUIVALENT,
-    }
-    parts = [
-        f"{outcome} on "
-        + ("every corpus tested" if rows.all() else listed(list(tests.loc[rows, "corpus"])))
-        for outcome, rows in outcomes.items()
-        if rows.any()
-    ]
-    return "; ".join(parts) or None
+class FoldRecord(NamedTuple):
+    """The corpora on which the t-test decided, from one model's side."""
+
+    better: list[str]
+    worse: list[str]
+    equivalent: list[str]
+    tested: int
+
+
+def fold_record(tests: pd.DataFrame, model: str) -> FoldRecord:
+    """From the rows of `within_corpora` for one pair, of which `model` is one."""
+    decided, won = tests["verdict"] == BETTER, tests["winner"] == model
+    chosen = decided & won, decided & ~won, tests["verdict"] == EQUIVALENT
+    better, worse, equivalent = (list(tests.loc[rows, "corpus"]) for rows in chosen)
+    return FoldRecord(better, worse, equivalent, len(tests))

@@ -1,14 +1,14 @@
 """All models at once: Friedman's test on their ranks, and Nemenyi's on each pair of them."""
 
 from dataclasses import dataclass
+from enum import StrEnum, auto
 
 import numpy as np
 import pandas as pd
 
 from bioshift.stats import significance
 from bioshift.stats.scores import Scores
-from bioshift.stats.significance import ALPHA, Friedman
-from bioshift.wording import counted, p_clause
+from bioshift.stats.significance import ALPHA, Friedman, Verdict
 
 
 @dataclass(frozen=True, eq=False)
@@ -18,6 +18,18 @@ class Ranking:
     friedman: Friedman
     nemenyi: pd.DataFrame  # model x model p-values, in the order of `mean_ranks`
     critical_difference: float
+
+    @property
+    def verdict(self) -> Verdict:
+        """Of Friedman's test."""
+        return Verdict.of(self.friedman.p, self.friedman.floor)
+
+    @property
+    def separated(self) -> int | None:
+        """How many pairs Nemenyi's test separates. None if it could not have separated any."""
+        if self.critical_difference >= len(self.mean_ranks) - 1:
+            return None
+        return int((self.nemenyi.to_numpy() < ALPHA).sum()) // 2
 
     @property
     def bars(self) -> list[list[str]]:
@@ -33,57 +45,30 @@ def mean_ranks(table: pd.DataFrame) -> pd.Series:
     return pd.Series(ranks, index=table.columns).iloc[order]
 
 
-def _why_unranked(table: pd.DataFrame) -> str | None:
+class Unranked(StrEnum):
+    FEW_MODELS = auto()
+    FEW_CORPORA = auto()
+    IDENTICAL = auto()
+
+
+def why_unranked(table: pd.DataFrame) -> Unranked | None:
+    """Why Friedman's test does not apply to a complete corpus x model table, if it does not."""
     corpora, models = table.shape
     if models < 3:
-        return f"Friedman's test needs three models, and this comparison has {models}."
+        return Unranked.FEW_MODELS
     if corpora < 2:
-        return (
-            "Friedman's test needs two corpora on which every model has a score, and this "
-            f"comparison has {corpora or 'none'}."
-        )
-    if not np.ptp(significance.settled(table), axis=1).any():
-        return "The models have identical scores on every corpus, so there are no ranks to test."
-    return None
+        return Unranked.FEW_CORPORA
+    return None if np.ptp(significance.settled(table), axis=1).any() else Unranked.IDENTICAL
 
 
 def rank_models(table: pd.DataFrame) -> Ranking | None:
-    """Test a complete corpus x model table; None if it cannot be, as `friedman_finding` says."""
-    if _why_unranked(table):
+    """Test a complete corpus x model table; None if it cannot be, as `why_unranked` says."""
+    if why_unranked(table):
         return None
     ranks, (corpora, models) = mean_ranks(table), table.shape
     p_values = pd.DataFrame(significance.nemenyi(ranks, corpora), ranks.index, ranks.index)
     gap = significance.critical_difference(models, corpora)
     return Ranking(ranks, corpora, significance.friedman(table), p_values, gap)
-
-
-def friedman_finding(table: pd.DataFrame) -> str:
-    if reason := _why_unranked(table):
-        return reason
-    test, (corpora, models) = significance.friedman(table), table.shape
-    scope = f"the {models} models over {counted(corpora, 'corpus')} ({p_clause(test.p)})"
-    if test.p < ALPHA:
-        return f"Friedman's test finds a difference among {scope}."
-    if test.floor >= ALPHA:
-        return (
-            f"Friedman's test cannot tell apart {scope}, and could not have reached significance: "
-            f"the same order on every corpus would give {p_clause(test.floor)}."
-        )
-    return f"Friedman's test finds no difference among {scope}. That does not show them equal."
-
-
-def nemenyi_finding(ranking: Ranking) -> str:
-    models, gap = len(ranking.mean_ranks), ranking.critical_difference
-    rule = f"Nemenyi's test separates two models whose mean ranks differ by more than {gap:.2f}"
-    if gap >= models - 1:
-        return (
-            f"{rule}, which {models} models cannot do. It could not have reached significance "
-            f"with {counted(ranking.corpora, 'corpus')}."
-        )
-    separated = int((ranking.nemenyi.to_numpy() < ALPHA).sum()) // 2
-    return (
-        f"{rule}. That holds for {separated or 'none'} of the {models * (models - 1) // 2} pairs."
-    )
 
 
 def by_domain(scores: Scores) -> pd.DataFrame:
@@ -111,7 +96,7 @@ def _group_test(table: pd.DataFrame) -> dict[str, object]:
     if models == 2 and corpora > 1:
         p = significance.wilcoxon(table.iloc[:, 0] - table.iloc[:, 1]).p
         return facts | {"test": "Wilcoxon", "p": p, "p_floor": significance.wilcoxon_floor(corpora)}
-    if _why_unranked(table):
+    if why_unranked(table):
         return facts
     test = significance.friedman(table)
     return facts | {"test": "Friedman", "p": test.p, "p_floor": test.floor}

@@ -3,17 +3,27 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from bioshift.errors import UserError
 from bioshift.stats.significance import Floats
-from bioshift.wording import MOST_NAMED, counted, listed
 
 MAX_MODELS = 60
 MAX_CORPORA = 100
 MAX_FOLDS = 200
+
+
+class MissingScores(NamedTuple):
+    """What a table of scores lacks. A cell is a model and a corpus."""
+
+    names: list[str]  # of models and corpora with no score at all
+    cells: list[tuple[str, str]]
+    folds: dict[tuple[str, str], tuple[int, int]]  # how many are scored, and of how many
+    seeds: list[tuple[str, str]]
+    zeros: list[tuple[str, str]]  # cells that score 0, and so probably learnt nothing
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,15 +42,19 @@ class Scores:
     sizes: Mapping[str, int] = field(default_factory=dict)  # layers x width², as the arithmetic is
     remarks: tuple[str, ...] = ()  # on how the scores were made
     cautions: tuple[str, ...] = ()  # remarks that could change a reader's choice
-    in_domain_only: bool = False  # their study also scored the models on other corpora
+    in_corpus_only: bool = False  # their study also scored the models on other corpora
 
     def __post_init__(self) -> None:
-        limits = {"model": MAX_MODELS, "corpus": MAX_CORPORA, "fold": MAX_FOLDS}
-        for column, limit in limits.items():
+        limits = (
+            ("model", "models", MAX_MODELS),
+            ("corpus", "corpora", MAX_CORPORA),
+            ("fold", "folds", MAX_FOLDS),
+        )
+        for column, noun, limit in limits:
             if column in self.rows and (found := self.rows[column].nunique()) > limit:
                 raise UserError(
-                    f"These scores have {counted(found, column)}, and a comparison takes at most "
-                    f"{limit}. Compare fewer at a time."
+                    f"These scores have {found:,} {noun}, and a comparison takes at most {limit}. "
+                    "Compare fewer at a time."
                 )
 
     @cached_property
@@ -128,43 +142,29 @@ class Scores:
     def within(self, corpora: Iterable[str]) -> "Scores":
         return replace(self, rows=self.rows[self.rows["corpus"].isin(list(corpora))])
 
-    def warnings(self) -> list[str]:
-        """What is missing or suspect, and what the tests do about it."""
-        found = list(self.cautions)
-        for column, scored in (("model", self.models), ("corpus", self.corpora)):
-            if absent := [name for name in self.rows[column].unique() if name not in scored]:
-                found.append(f"Left out for having no scores at all: {listed(absent)}.")
-        cells, folds = [], []
-        for corpus, values in self.by_fold.items():
-            for model, done in zip(self.models, (~np.isnan(values)).sum(axis=0), strict=True):
-                if not done:
-                    cells.append(f"{model} on {corpus}")
-                elif done < len(values):
-                    folds.append(f"{model} on {corpus} ({done} of {len(values)} scored)")
-        if cells:
-            found.append(
-                f"No score for {listed(cells)}. Means and ranks use the corpora that every model "
-                "has; a pair is tested on the corpora that both have."
-            )
-        if folds:
-            found.append(
-                f"Folds failed or have not finished for {listed(folds)}. A cell is the mean of "
-                "the folds that it has; means, ranks and tests use the folds that the models share."
-            )
-        if zeros := [f"{m} on {c}" for (c, m), f1 in self.table.stack().items() if f1 == 0]:
-            found.append(
-                f"The score is 0 for {listed(zeros)}. That usually means too little training, "
-                "and says little about the model."
-            )
-        return found + self._missing_seeds()
-
-    def _missing_seeds(self) -> list[str]:
+    def missing(self) -> MissingScores:
+        absent = [
+            name
+            for column, scored in (("model", self.models), ("corpus", self.corpora))
+            for name in self.rows[column].unique()
+            if name not in scored
+        ]
+        folds = {
+            (model, corpus): (int(done), len(values))
+            for corpus, values in self.by_fold.items()
+            for model, done in zip(self.models, (~np.isnan(values)).sum(axis=0), strict=True)
+            if done < len(values)
+        }
         keys = [column for column in ("model", "corpus", "fold") if column in self.rows]
         runs = self.rows.groupby(keys, dropna=False, sort=False)["f1"].agg(["count", "size"])
         short = runs[runs["count"].between(1, runs["size"] - 1)]
-        cells = list(dict.fromkeys(f"{model} on {corpus}" for model, corpus, *_ in short.index))
-        which = listed(cells) if len(cells) <= MOST_NAMED else counted(len(cells), "cell")
-        return [f"Seeds are missing for {which}; the rest are averaged."] if cells else []
+        return MissingScores(
+            absent,
+            [cell for cell, (done, _) in folds.items() if not done],
+            {cell: counts for cell, counts in folds.items() if counts[0]},
+            list(dict.fromkeys(place[:2] for place in short.index)),
+            [(model, corpus) for (corpus, model), f1 in self.table.stack().items() if f1 == 0],
+        )
 
 
 def fold_mean(folds: Floats) -> Floats:

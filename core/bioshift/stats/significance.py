@@ -3,6 +3,7 @@
 SciPy's statistics take most of a second to import, so each function imports what it needs.
 """
 
+from enum import StrEnum, auto
 from functools import cache, lru_cache
 from typing import NamedTuple
 
@@ -12,8 +13,27 @@ from numpy.typing import ArrayLike, NDArray
 Floats = NDArray[np.float64]
 
 ALPHA = 0.05
+TIE = 1e-9  # two statistics this close are equal
 T_TESTS = {"nadeau-bengio": "Nadeau and Bengio's", "paper": "Grandvalet and Bengio's"}
 PAPER_FOLD_CORRELATION = 0.35
+
+
+class Verdict(StrEnum):
+    """What a test showed."""
+
+    SIGNIFICANT = auto()
+    UNDECIDED = auto()
+    UNDERPOWERED = auto()  # it could not have reached significance, whatever the scores
+    UNTESTED = auto()
+
+    @classmethod
+    def of(cls, p: float, floor: float = 0.0) -> "Verdict":
+        """From a p-value, which is NaN if there was no test, and the least that was possible."""
+        if np.isnan(p):
+            return cls.UNTESTED
+        if p < ALPHA:
+            return cls.SIGNIFICANT
+        return cls.UNDERPOWERED if floor >= ALPHA else cls.UNDECIDED
 
 
 def settled(values: ArrayLike) -> Floats:
@@ -152,40 +172,25 @@ def friedman(scores: ArrayLike) -> Friedman:
     return Friedman(float(statistic), float(p), float(floor))
 
 
-def _range_tail(q: ArrayLike, models: int) -> Floats:
-    """P(the range of `models` standard normals > q): the studentized range with infinite df.
-
-    SciPy integrates once for each q; one grid for all pairs keeps a click fast.
-    """
-    from scipy import special
-
-    z, step = np.linspace(-9, 9, 361, retstep=True)
-    lowest = models * np.exp(-(z**2) / 2) / np.sqrt(2 * np.pi)
-    above = special.ndtr(-z)
-    within = above - special.ndtr(-z - np.asarray(q, dtype=float)[..., None])
-    tail = (lowest * (above ** (models - 1) - within ** (models - 1))).sum(axis=-1) * step
-    return np.clip(tail, 0, 1)
-
-
 def _rank_error(models: int, corpora: int) -> float:
     return float(np.sqrt(models * (models + 1) / (12 * corpora)))
 
 
 def nemenyi(mean_ranks: ArrayLike, corpora: int) -> Floats:
     """Nemenyi's p for every pair of models, as a square table. It allows for all pairs already."""
+    from scipy.stats import studentized_range
+
     ranks = np.asarray(mean_ranks, dtype=float)
-    gaps = settled(np.abs(ranks[:, None] - ranks))
-    return _range_tail(gaps / _rank_error(len(ranks), corpora), len(ranks))
+    gaps, places = np.unique(settled(np.abs(ranks[:, None] - ranks)), return_inverse=True)
+    return studentized_range.sf(gaps / _rank_error(len(ranks), corpora), len(ranks), np.inf)[places]
 
 
 @cache
 def critical_difference(models: int, corpora: int) -> float:
     """The gap in mean rank at which Nemenyi's p falls to ALPHA."""
-    low, high = 0.0, 10.0
-    while high - low > 1e-10:
-        middle = (low + high) / 2
-        low, high = (middle, high) if _range_tail(middle, models) > ALPHA else (low, middle)
-    return high * _rank_error(models, corpora)
+    from scipy.stats import studentized_range
+
+    return float(studentized_range.isf(ALPHA, models, np.inf)) * _rank_error(models, corpora)
 
 
 def unseparated_runs(p_values: Floats) -> list[tuple[int, int]]:

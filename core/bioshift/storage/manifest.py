@@ -1,10 +1,8 @@
-"""A record in a folder of each file's size, time and checksum, by which any change is noticed."""
+"""A folder's record of each file's size, time and checksum, by which any damage is noticed."""
 
 import json
 import os
 import zlib
-from collections.abc import Iterable
-from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -18,7 +16,8 @@ Manifest = dict[str, Any]  # shared between callers, who must not change it
 Stamps = tuple[tuple[str, int, int], ...]  # each file's name, size and time of last change
 
 
-def seal(folder: Path, details: Manifest | None = None) -> None:
+def write(folder: Path, details: Manifest | None = None) -> None:
+    """Record the folder's files as they are now, with any `details`."""
     stamps = _stamps(str(folder))
     content = {key: value for key, value in (details or {}).items() if "checksum" not in key}
     content["files"] = {name: size for name, size, _ in stamps}
@@ -28,24 +27,56 @@ def seal(folder: Path, details: Manifest | None = None) -> None:
     (folder / RECORD).write_text(json.dumps(content | {"checksums": checksums}))
 
 
-def sealed(folder: Path | str) -> Manifest | None:
-    """The record, if the folder is as it says. A file is judged by its size if it is large, or if
-    nothing has touched it since it was sealed."""
+def read(folder: Path | str, verify: bool = False) -> Manifest | None:
+    """The folder's manifest, or None if the folder is missing or damaged.
+
+    For a listing, a file is judged by its size if it is large or untouched, and the answer holds
+    until the folder's entries change or `refresh` is called. Whoever is about to use the files
+    asks to `verify` them all; a folder that fails only then loses its manifest.
+    """
     try:
-        return _checked(str(folder), _stamps(str(folder)))
+        if not verify:
+            return _listed(str(folder), os.stat(folder).st_ctime_ns)  # noqa: PTH116
+        stamps = _stamps(str(folder))
+        if not (found := _checked(str(folder), stamps, True)):
+            refresh()
+            if _checked(str(folder), stamps, False):
+                Path(folder, RECORD).unlink()
+        return found
     except OSError:
         return None
 
 
-def verified(folder: Path | str) -> Manifest | None:
-    """Reads every file. If one is damaged, the folder loses its seal."""
-    with suppress(FileNotFoundError):
-        if (found := sealed(folder)) and _all_match(str(folder), _stamps(str(folder))):
-            return found
-        if found:
-            with suppress(OSError):
-                Path(folder, RECORD).unlink()
-    return None
+def refresh() -> None:
+    """Look into every folder again, since a file can be damaged in place."""
+    _listed.cache_clear()
+
+
+@lru_cache(maxsize=50_000)
+def _listed(folder: str, _changed: int) -> Manifest | None:
+    return _checked(folder, _stamps(folder), False)
+
+
+@lru_cache(maxsize=50_000)
+def _checked(folder: str, stamps: Stamps, verify: bool) -> Manifest | None:
+    sizes = {name: size for name, size, _ in stamps}
+    try:
+        content = workspace.read_json(Path(folder, RECORD))
+        checksums, times = content.pop("checksums", {}), content.get("times", {})
+        own = _own_checksum(content)
+        suspect = (
+            name
+            for name, size, time in stamps
+            if name in checksums and (verify or (time != times.get(name) and size < LARGE_BYTES))
+        )
+        is_whole = (
+            checksums.pop(RECORD, own) == own
+            and all(sizes[name] == size for name, size in content["files"].items())
+            and all(_checksum(Path(folder, name)) == checksums[name] for name in suspect)
+        )
+    except (FileNotFoundError, ValueError, KeyError, TypeError, AttributeError):
+        return None
+    return content | {"checksums": checksums, "checksum": own} if is_whole else None
 
 
 def _stamps(folder: str) -> Stamps:
@@ -53,33 +84,6 @@ def _stamps(folder: str) -> Stamps:
         facts = [(file.name, file.stat()) for file in files if file.is_file()]
     # A copy can keep `mtime`, and on Windows `ctime` is the time of creation.
     return tuple([(name, f.st_size, f.st_ctime_ns + f.st_mtime_ns) for name, f in facts])
-
-
-@lru_cache(maxsize=50_000)
-def _checked(folder: str, stamps: Stamps) -> Manifest | None:
-    sizes = {name: size for name, size, _ in stamps}
-    try:
-        content = workspace.read_json(Path(folder, RECORD))
-        checksums = content.pop("checksums", {})
-        own = _own_checksum(content)
-        is_whole = checksums.pop(RECORD, own) == own
-        is_whole &= all(sizes[name] == size for name, size in content["files"].items())
-        touched = (name for name, _, time in stamps if time != content.get("times", {}).get(name))
-        read = (name for name in touched if sizes[name] < LARGE_BYTES)
-        is_whole = is_whole and _match(folder, checksums, read)
-    except (FileNotFoundError, ValueError, KeyError, TypeError, AttributeError):
-        return None
-    return content | {"checksums": checksums, "checksum": own} if is_whole else None
-
-
-@lru_cache(maxsize=50_000)
-def _all_match(folder: str, stamps: Stamps) -> bool:
-    found = _checked(folder, stamps)
-    return found is not None and _match(folder, found["checksums"], found["files"])
-
-
-def _match(folder: str, checksums: dict[str, int], names: Iterable[str]) -> bool:
-    return all(_checksum(Path(folder, n)) == checksums[n] for n in names if n in checksums)
 
 
 def _own_checksum(content: Manifest) -> int:

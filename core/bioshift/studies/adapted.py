@@ -13,17 +13,12 @@ from filelock import FileLock
 
 from bioshift import workspace
 from bioshift.errors import UserError
-from bioshift.studies.catalogue import ARCHITECTURES, ENCODERS
-from bioshift.studies.design import CHOICES
+from bioshift.models import specs
+from bioshift.models.encoders import SHORT_NAMES
+from bioshift.models.names import ModelName
 
 ABOUT = "adaptation.json"
 NAME = re.compile(r"\w[\w.-]{0,79}")
-RECIPE = re.compile(rf"(?=\+(?:{'|'.join(CHOICES['recipe'])})$)|$")
-SHORT_NAMES = {
-    alias.casefold(): name
-    for name, encoder in ENCODERS.items()
-    for alias in (name, encoder.title, encoder.hub_id, encoder.hub_id.partition("/")[2])
-}
 
 
 def path(adapted_id: str) -> Path:
@@ -40,8 +35,8 @@ def find(name: str) -> Path | None:
 
 
 def names() -> list[str]:
-    given = (workspace.read_json(file)["name"] for file in path("names").glob("*.json"))
-    return sorted(filter(find, given))
+    chosen = (workspace.read_json(file)["name"] for file in path("names").glob("*.json"))
+    return sorted(filter(find, chosen))
 
 
 def check_name(name: str, adapted_id: str | None = None) -> None:
@@ -50,7 +45,7 @@ def check_name(name: str, adapted_id: str | None = None) -> None:
         raise UserError(
             f"{name!r} cannot name a model. Use up to 80 letters, digits, hyphens and dots."
         )
-    if name.casefold() in SHORT_NAMES or name.casefold() in ARCHITECTURES:
+    if name.casefold() in (*SHORT_NAMES, *specs.short_names(), specs.ENCODER.name):
         raise UserError(f"{name} is the name of a built-in model. Choose another.")
     if adapted_id and (folder := find(name)) and folder != path(adapted_id):
         raise UserError(
@@ -78,12 +73,14 @@ class Origin(NamedTuple):
 
 def origins(models: Iterable[str]) -> dict[str, Origin]:
     """Of the models that are adapted encoders, by name or folder, with or without a `+recipe`."""
-    parts = {model: RECIPE.split(model)[:2] for model in models}
+    parts = {model: ModelName.parse(model) for model in models}
     spelling = {(identity(name), recipe): model for model, (name, recipe) in parts.items()}
     found = {}
     for model, (name, recipe) in parts.items():
         if about := _about(name):
-            parent = spelling.get((about["parent_identity"], recipe), about["parent"] + recipe)
+            parent = spelling.get(
+                (about["parent_identity"], recipe), str(ModelName(about["parent"], recipe))
+            )
             found[model] = Origin(parent, about["domain"], about["layers"] * about["width"] ** 2)
     return found
 
@@ -97,7 +94,7 @@ def _about(name: str) -> dict[str, Any] | None:
 
 def identity(name: str) -> str:
     """The same for every spelling of one encoder."""
-    unpinned = name.partition("@")[0]
+    unpinned = ModelName(name).base
     if short_name := SHORT_NAMES.get(unpinned.casefold()):
         return short_name
     if about := _about(name):

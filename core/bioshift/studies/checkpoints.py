@@ -8,8 +8,10 @@ from typing import Any
 
 from bioshift import workspace
 from bioshift.errors import UserError
+from bioshift.models import specs
+from bioshift.models.base import Pretrained
+from bioshift.models.names import ModelName
 from bioshift.studies import adapted, hub, model_files, training_text
-from bioshift.studies.catalogue import ARCHITECTURES, ENCODERS
 
 
 @dataclass(frozen=True)
@@ -28,8 +30,8 @@ class Checkpoint:
 
 def resolve(name: str) -> Checkpoint:
     """Takes a short or adapted name, a folder, a vector file, or a Hub id, also `id@revision`."""
-    short_name, _, revision = name.partition("@")
-    known = ENCODERS.get(short_name.lower())
+    parsed = ModelName(name)
+    known = parsed.encoder
     path = adapted.find(name) or Path(name).expanduser()
     if not known and path.exists():
         size = _size(path / "config.json") if path.is_dir() else (0, 0)
@@ -38,16 +40,15 @@ def resolve(name: str) -> Checkpoint:
         return Checkpoint(str(path.resolve()), revision, *size)
     if name.startswith((".", "~")) or path.is_absolute():
         raise UserError(f"There is no model at {name}. Check the path.")
-    hub_id = known.hub_id if known else short_name
     try:
-        return _on_hub(hub_id, revision)
+        return _on_hub(parsed.hub_id, parsed.revision)
     except hub.NoSuchRevisionError:
         raise
     except hub.HubError as error:
         if known:  # only this model's runs will fail, until resuming pins it
-            asked = f"{hub_id}@{revision}" if revision else hub_id
+            asked = ModelName(known.hub_id).at(parsed.revision).source
             return Checkpoint(asked, "", known.width, known.layers)
-        names = [*ARCHITECTURES, *ENCODERS, *adapted.names()]
+        names = [*specs.short_names(), *adapted.names()]
         if close := difflib.get_close_matches(name.lower(), names, 1):
             raise UserError(
                 f"The model {name!r} is not a short name or a folder, and the Hugging Face Hub did "
@@ -58,9 +59,9 @@ def resolve(name: str) -> Checkpoint:
 
 def pin(unpinned: Checkpoint, name: str = "") -> Checkpoint:
     """What `resolve(name)` would have given, had the Hub supplied it. Raises `hub.HubError`."""
-    hub_id, _, revision = unpinned.location.partition("@")
+    asked = ModelName(unpinned.location)
     # Older studies have the revision in the name alone.
-    return _on_hub(hub_id, revision or name.partition("@")[2])
+    return _on_hub(asked.base, asked.revision or ModelName(name).revision)
 
 
 def _on_hub(hub_id: str, revision: str) -> Checkpoint:
@@ -132,6 +133,11 @@ def config(checkpoint: Checkpoint) -> dict[str, Any] | None:
 def fetch(checkpoint: Checkpoint) -> Path:
     """Where the checkpoint's files are, after downloading them if need be."""
     return _files(checkpoint, with_weights=True)
+
+
+def pretrained(checkpoint: Checkpoint) -> Pretrained:
+    """As `fetch`, in the form that networks take."""
+    return Pretrained(fetch(checkpoint), checkpoint.revision)
 
 
 def small_files(checkpoint: Checkpoint) -> Path:

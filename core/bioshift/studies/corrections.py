@@ -1,4 +1,4 @@
-"""Corrections to the method, each recorded only on the parts whose results it changes.
+"""Corrections to the method, each recorded only on the subsets whose results it changes.
 
 A subset's corrections enter the ids of its run or evaluation. So results that a correction leaves
 as they were keep their ids, and a stored study says by itself how it was computed.
@@ -17,8 +17,10 @@ from bioshift.corpora import overlap, store
 from bioshift.corpora.words import UNSEEN
 from bioshift.studies import checkpoints
 from bioshift.studies.checkpoints import Checkpoint
-from bioshift.studies.study import Run
-from bioshift.tasks import examples, subsets, subwords
+from bioshift.studies.runs import Run
+from bioshift.tasks import TASKS, examples, subsets, subwords
+from bioshift.tasks.base import Task
+from bioshift.tasks.entities import ENTITIES
 from bioshift.tasks.relations import pairing
 from bioshift.tasks.subsets import Subset
 
@@ -52,9 +54,9 @@ def _due(run: Run, subset: Subset, if_unknown: bool) -> tuple[str, ...]:
     return tuple(name for name, correction in CORRECTIONS.items() if applies(correction))
 
 
-def for_corpus(task: str, corpus_id: str) -> Subset:
+def for_corpus(task: Task, corpus_id: str) -> Subset:
     """A subset that makes a corpus's examples as a new study would."""
-    return corrected(Run(task, "", ()), Subset(corpus_id, ()))
+    return corrected(Run(task.name, task.baseline, ()), Subset(corpus_id, ()))
 
 
 @lru_cache(maxsize=4096)
@@ -86,7 +88,7 @@ def _pools_namesakes(run: Run, subset: Subset) -> bool:
 
 
 def _splits_in_context(run: Run, subset: Subset) -> bool:
-    encoder = run.checkpoint if run.architecture == "encoder" else None
+    encoder = run.checkpoint if subsets.OWN_SUBWORDS in run.spec.corrections else None
     return encoder is not None and _subwords_differ(encoder, subset.corpus)
 
 
@@ -95,7 +97,7 @@ def _subwords_differ(checkpoint: Checkpoint, corpus_id: str) -> bool:
     def compare() -> bool:
         if not checkpoints.config(checkpoint):  # planning fetches it; opening a study must not
             raise _UnknownError
-        whole = examples.of_whole("entities", for_corpus("entities", corpus_id))
+        whole = examples.of_whole(ENTITIES, for_corpus(ENTITIES, corpus_id))
         first, stop = (whole.table[edge].to_numpy() for edge in ("first", "stop"))
         try:
             folder = checkpoints.small_files(checkpoint)
@@ -111,7 +113,8 @@ CORRECTIONS = {
     subsets.DISTINCT_PAIRS: Correction(
         "duplicate mentions gave duplicate pairs",
         lambda run, subset: (
-            run.task == "relations" and _fact(_has_duplicate_mentions, subset.corpus)
+            subsets.DISTINCT_PAIRS in TASKS[run.task].corrections
+            and _fact(_has_duplicate_mentions, subset.corpus)
         ),
     ),
     subsets.VISIBLE_WORDS: Correction(
@@ -130,6 +133,6 @@ CORRECTIONS = {
     ),
     subsets.PRECISE_DICTIONARY: Correction(
         "the dictionary baseline was too weak",
-        lambda run, subset: run.architecture == "dictionary",
+        lambda run, subset: subsets.PRECISE_DICTIONARY in run.spec.corrections,
     ),
 }

@@ -2,6 +2,7 @@
 
 import math
 import tomllib
+from collections.abc import Iterable
 from dataclasses import dataclass, fields
 from pathlib import Path
 
@@ -9,13 +10,15 @@ import msgspec
 import tomli_w
 
 from bioshift.errors import UserError
+from bioshift.models.recipes import RECIPES
+from bioshift.tasks import TASKS
+from bioshift.tasks.relations.pairing import RULES
 
-CHOICES = {
-    "kind": ("transfer", "crossval", "curve"),
-    "task": ("relations", "entities"),
+CHOICES: dict[str, Iterable[str]] = {
+    "task": TASKS,
     "protocol": ("sound", "paper"),
-    "recipe": ("standard", "fast", "transfer"),
-    "rule": ("sentence", "gu", "xu"),
+    "recipe": RECIPES,
+    "rule": RULES,
     "score_on": ("test", "dev"),
 }
 LEAST = {"seeds": 1, "folds": 2, "epochs": 1, "batch_size": 1, "max_train": 1, "max_test": 1}
@@ -47,7 +50,12 @@ class Design:
     vectors: str | None = None  # for lstm-ca and cnn-a: an encoder, or a word2vec file
     sizes: tuple[int, ...] | None = None  # a curve's target documents, beside none and all
 
+    @property
+    def is_paper(self) -> bool:
+        return self.protocol == "paper"
+
     def check(self) -> None:
+        """Raises `UserError` for a setting that no study can have. `kinds.checked` does more."""
         for name, choices in CHOICES.items():
             if (value := getattr(self, name)) not in (None, *choices):
                 raise UserError(f"{name} cannot be {value!r}. Choose from {', '.join(choices)}.")
@@ -61,14 +69,6 @@ class Design:
             raise UserError(f"lr must be above 0, not {self.lr}.")
         if not self.corpora:
             raise UserError("Choose at least one corpus. `bioshift corpus list` names them.")
-        if self.pooled and (self.kind != "transfer" or len(set(self.corpora)) < 2):
-            raise UserError("Pooling needs a transfer study of at least two corpora.")
-        if self.kind == "crossval" and self.score_on == "dev":
-            raise UserError("Cross-validation scores each fold's own test part. Drop score_on.")
-        if self.kind == "curve" and (len(self.corpora) != 2 or len(set(self.corpora)) != 2):
-            raise UserError("A learning curve needs two corpora: a source, then another as target.")
-        if self.sizes and self.kind != "curve":
-            raise UserError("Only a learning curve has sizes. Drop them.")
         if self.sizes and (min(self.sizes) < 0 or len(self.sizes) > MOST_SIZES):
             raise UserError(
                 f"sizes must be at most {MOST_SIZES} numbers of documents, none below 0."
@@ -79,6 +79,7 @@ class Design:
 
 
 def read_design(path: Path) -> Design:
+    """From a study file in TOML."""
     from charset_normalizer import from_bytes
 
     try:

@@ -1,32 +1,44 @@
-"""How long a study will take: a cost model, scaled by how long like runs took in this workspace."""
+"""How long a study will take: its work, over the measured throughput of the most similar runs.
+
+Those are this workspace's own. Until it has any, they are the runs in throughput.json, which
+benchmarks/throughput.py timed on two CPU cores.
+"""
 
 import math
-from collections import defaultdict
 from collections.abc import Iterable
+from functools import cache
 from pathlib import Path
 from statistics import median_low
 from typing import NamedTuple
 
+from bioshift import workspace
+from bioshift.models.encoders import ENCODERS, has_gpu
+from bioshift.models.names import ModelName
 from bioshift.storage import store
-from bioshift.studies import adapted, catalogue, checkpoints, costs, hub, model_files, status
+from bioshift.studies import adapted, checkpoints, hub, model_files, status
 from bioshift.studies import study as studies
 from bioshift.studies.checkpoints import Checkpoint
 from bioshift.studies.design import Design
 from bioshift.studies.plan import plan
+from bioshift.studies.runs import Job, Run
 from bioshift.studies.status import JobStatus, StudyStatus
-from bioshift.studies.study import Job
+from bioshift.tasks import TASKS, examples
+from bioshift.tasks.subsets import Subset
 
 START_UP = 5.0  # seconds of imports
-GPU_SPEED_UP = 20  # a guess
-
-LIKE_RUNS = 3  # how many timed runs, the nearest in size, scale an estimate
-TELLING_SECONDS = 3  # a shorter run is mostly overhead
+SEARCH_EPOCHS = 24  # early stopping, then training again for the best number
+SCORING_SHARE = 1 / 3  # of training's work on a word, which also has a backward pass
+LIKE_RUNS = 3  # how many timed runs, the nearest in work, give a throughput
 HISTORY = 200  # runs of the first seed, from the newest studies
+REFERENCE = Path(__file__).with_name("throughput.json")
 
 
 class Timing(NamedTuple):
-    modelled: float
-    actual: float
+    architecture: str
+    size: int  # an encoder's layers x width², which its arithmetic grows with; otherwise 1
+    method: str  # what else decides the throughput
+    work: float  # words that were read, times `size`
+    seconds: float = math.nan
 
 
 class Estimate(NamedTuple):
@@ -40,113 +52,108 @@ def of_design(design: Design, device: str = "auto") -> Estimate:
     """Imports the design's corpora if need be, and asks no outside host about its models."""
     jobs = plan(design, _resolve_offline).jobs()
     pending = [job for job in jobs if not status.is_finished(job)]
-    has_gpu = catalogue.default_encoder() != "bert-tiny"
-    on_gpu = has_gpu if device == "auto" else device != "cpu"
-    timings = _history(on_gpu)
-    seconds = [_expected(job, timings, on_gpu) for job in pending]
-    untimed = sum(s for s, job in zip(seconds, pending, strict=True) if _kind(job) not in timings)
-    total = START_UP + sum(seconds) if pending else 0.0
-    return Estimate(total, len(jobs), len(jobs) - len(pending), untimed / (sum(seconds) or 1))
+    known = history(has_gpu() if device == "auto" else device != "cpu")
+    seconds = {job.id: _expected(job, known) for job in pending}
+    timed = {timing[:3] for timing in known}
+    untimed = sum(seconds[job.id] for job in pending if _described(job)[:3] not in timed)
+    total = sum(seconds.values())
+    cached = len(jobs) - len(pending)
+    return Estimate(START_UP + total if pending else 0.0, len(jobs), cached, untimed / (total or 1))
 
 
 def seconds_left(progress: StudyStatus) -> float:
-    finished = [each.job for each in progress.jobs if each.state == "finished"]
+    """Of a study that has begun, with as many workers as are now running."""
     running = [each for each in progress.jobs if each.state == "running"]
-    last = _timed(finished[-1]) if finished else None
-    on_gpu = last[0] if last else catalogue.default_encoder() != "bert-tiny"
-    timings = _history(on_gpu)
+    finished = [each.job for each in progress.jobs if each.state == "finished"]
+    on_gpu = any(_timed(job, True) for job in finished[-1:]) if finished else has_gpu()
+    paces = {each.job.id: pace for each in running if (pace := _at_its_pace(each))}
     # This study's own runs say most about the machine as it is now.
-    timings |= _timings(finished, on_gpu)
-    left = []
+    own = [timing for job in finished if (timing := _timed(job, on_gpu))] + list(paces.values())
+    timed = {timing[:3] for timing in own}
+    known = own + [timing for timing in history(on_gpu) if timing[:3] not in timed]
+    left = [_expected(each.job, known) for each in progress.jobs if each.state == "waiting"]
     for each in running:
-        if total := _extrapolated(each):
-            timings.setdefault(_kind(each.job), [Timing(_modelled(each.job), total)])
-        total = total or _expected(each.job, timings, on_gpu)
+        total = pace.seconds if (pace := paces.get(each.job.id)) else _expected(each.job, known)
         left.append(max(total - each.progress.seconds, 0.05 * total))
-    waiting = (each.job for each in progress.jobs if each.state == "waiting")
-    left += [_expected(job, timings, on_gpu) for job in waiting]
     return max([sum(left) / max(len(running), 1), *left])
 
 
-def _extrapolated(running: JobStatus) -> float | None:
-    """A run's whole time, from its pace so far."""
-    progress, job = running.progress, running.job
-    if progress.stage != "training" or progress.fraction < 0.05 or not job.run.epochs:
-        return None
-    return progress.seconds / progress.fraction * (1 + _scoring(job) / costs.training(job.run))
-
-
-def _resolve_offline(name: str) -> Checkpoint:
-    """What is on this machine resolves as usual. Anything else has its usual size, or BERT's."""
-    short_name, _, revision = name.partition("@")
-    known = catalogue.ENCODERS.get(short_name.lower())
-    hub_id = known.hub_id if known else short_name
-    config = hub.cached_config(hub_id, revision or None)
-    is_cached = config and model_files.has_tokenizer(config.parent, None)
-    is_path = name.startswith((".", "~", "/")) or (not known and Path(name).exists())
-    if is_path or adapted.find(name) or is_cached:
-        return checkpoints.resolve(name)
-    size = known or catalogue.ENCODERS["bert"]
-    return Checkpoint(hub_id, "", size.width, size.layers)
-
-
-def _kind(job: Job) -> tuple[object, ...]:
-    """Runs of one kind differ in time only by the amount of their text."""
-    run = job.run
-    size = (run.checkpoint.width, run.checkpoint.layers) if run.checkpoint else ()
-    return run.task, run.architecture, run.recipe, run.epochs is None, *size
-
-
-def _expected(job: Job, timings: dict[object, list[Timing]], on_gpu: bool) -> float:
-    modelled = _modelled(job)
-    like = timings.get(_kind(job), [])
-    nearest = sorted(like, key=lambda timing: abs(math.log(timing.modelled / modelled)))[:LIKE_RUNS]
-    if not nearest and job.run.checkpoint:  # runs of other kinds still say how fast the machine is
-        nearest = [t for kind in timings.values() for t in kind if t.modelled > TELLING_SECONDS]
-    if nearest:
-        scale = median_low(t.actual / t.modelled for t in nearest)  # a first run also imports
-    else:
-        scale = 1 / GPU_SPEED_UP if on_gpu and job.run.checkpoint else 1
-    is_trained = store.is_finished(job.id) and not job.run.is_fold
-    return scale * (_scoring(job, only_pending=True) if is_trained else modelled)
-
-
-def _history(on_gpu: bool) -> dict[object, list[Timing]]:
+def history(on_gpu: bool) -> list[Timing]:
+    """Of this workspace's finished runs on that kind of device."""
     jobs: dict[str, Job] = {}
     for study in studies.stored():
         if len(jobs) < HISTORY:
             jobs |= {job.id: job for job in study.jobs() if not job.run.seed}
-    return _timings(jobs.values(), on_gpu)
+    return [timing for job in jobs.values() if (timing := _timed(job, on_gpu))]
 
 
-def _timings(jobs: Iterable[Job], on_gpu: bool) -> dict[object, list[Timing]]:
-    timings: dict[object, list[Timing]] = defaultdict(list)
-    for job in jobs:
-        timed = _timed(job)
-        if timed and (timed[0] == on_gpu or not job.run.checkpoint):
-            timings[_kind(job)].append(timed[1])
-    return dict(timings)
+def _expected(job: Job, known: list[Timing]) -> float:
+    wanted = _described(job)
+
+    def unlikeness(timing: Timing) -> tuple[bool, float, bool]:
+        size = abs(math.log(timing.size / wanted.size))
+        return timing.architecture != wanted.architecture, size, timing.method != wanted.method
+
+    nearest = [min(map(unlikeness, runs), default=None) for runs in (known, _reference())]
+    best = min(filter(None, nearest))
+    like = [t for t in (known if nearest[0] == best else _reference()) if unlikeness(t) == best]
+    like.sort(key=lambda timing: abs(math.log(timing.work / wanted.work)))
+    pace = median_low(t.seconds / t.work for t in like[:LIKE_RUNS])  # a first run also imports
+    if job.run.is_fold or not store.record(job.id):
+        return pace * wanted.work
+    unscored = job.targets.keys() - store.records(job.targets).keys()
+    return pace * wanted.size * _scoring(job.run, map(job.targets.__getitem__, unscored))
 
 
-_TIMED: dict[tuple[object, ...], tuple[bool, Timing]] = {}
+def _described(job: Job) -> Timing:
+    run, checkpoint = job.run, job.run.checkpoint
+    size = checkpoint.layers * checkpoint.width**2 if checkpoint and run.spec.is_encoder else 1
+    work = _training(run) + _scoring(run, job.targets.values())
+    method = f"{run.task} {run.recipe}" + ("" if run.epochs else " unfixed")
+    return Timing(run.architecture, size, method, size * max(work, 1))
 
 
-def _timed(job: Job) -> tuple[bool, Timing] | None:
-    """Whether a finished job ran on a GPU, and its time. Results never change, so this is kept."""
-    key = (store.path(job.id), *job.targets)
-    if key not in _TIMED and (run := store.record(job.id)):
-        scored = list(filter(None, map(store.record, job.targets)))
-        if len(scored) == len(job.targets):
-            on_gpu = not str(run["provenance"].get("device", "cpu")).startswith("cpu")
-            actual = sum(record["seconds"] for record in (run, *scored))
-            _TIMED[key] = on_gpu, Timing(_modelled(job), actual)
-    return _TIMED.get(key)
+def _training(run: Run) -> float:
+    words = sum(examples.size(TASKS[run.task], subset).words for subset in run.sources)
+    return words * ((run.epochs or SEARCH_EPOCHS) if run.lr else 1)
 
 
-def _modelled(job: Job) -> float:
-    return costs.training(job.run) + _scoring(job)
+def _scoring(run: Run, targets: Iterable[Subset]) -> float:
+    return SCORING_SHARE * sum(examples.size(TASKS[run.task], subset).words for subset in targets)
 
 
-def _scoring(job: Job, only_pending: bool = False) -> float:
-    done = store.records(job.targets) if only_pending else {}
-    return sum(costs.scoring(job.run, p) for name, p in job.targets.items() if name not in done)
+def _timed(job: Job, on_gpu: bool) -> Timing | None:
+    """If the job has finished, on that kind of device or with a model that never uses a GPU."""
+    records = store.records([job.id, *job.targets])
+    if len(records) <= len(job.targets) or not job.run.spec.can_train:
+        return None
+    device = str(records[job.id]["provenance"].get("device", "cpu"))
+    if job.run.lr and device.startswith("cpu") == on_gpu:
+        return None
+    return _described(job)._replace(seconds=sum(record["seconds"] for record in records.values()))
+
+
+def _at_its_pace(running: JobStatus) -> Timing | None:
+    progress, job = running.progress, running.job
+    if progress.stage != "training" or progress.fraction < 0.05 or not job.run.epochs:
+        return None
+    whole = _described(job)
+    done = whole.size * _training(job.run) * progress.fraction
+    return whole._replace(seconds=progress.seconds * whole.work / max(done, 1))
+
+
+@cache
+def _reference() -> list[Timing]:
+    return [Timing(*row) for row in workspace.read_json(REFERENCE)]
+
+
+def _resolve_offline(name: str) -> Checkpoint:
+    """What is on this machine resolves as usual. Anything else has its usual size, or BERT's."""
+    parsed = ModelName(name)
+    config = hub.cached_config(parsed.hub_id, parsed.revision or None)
+    is_cached = config and model_files.has_tokenizer(config.parent, None)
+    is_path = name.startswith((".", "~", "/")) or (not parsed.encoder and Path(name).exists())
+    if is_path or adapted.find(name) or is_cached:
+        return checkpoints.resolve(name)
+    size = parsed.encoder or ENCODERS["bert"]
+    return Checkpoint(parsed.hub_id, "", size.width, size.layers)

@@ -12,7 +12,7 @@ import numpy as np
 from bioshift.corpora import library, overlap, passages
 from bioshift.corpora.catalogue import catalogue
 from bioshift.studies import training_text
-from bioshift.studies.study import Run
+from bioshift.studies.runs import Run
 from bioshift.studies.training_text import TrainingText
 from bioshift.tasks import subsets
 from bioshift.tasks.subsets import Subset

@@ -4,30 +4,28 @@ Planning keeps a copy of the file under its hash, so a stored model outlives edi
 """
 
 import hashlib
-import re
 from pathlib import Path
 
 from bioshift import workspace
 from bioshift.errors import UserError
-
-NAME = re.compile(r"(?P<file>.+\.py):(?P<kind>\w+)")
-OWN = "own:"  # a run's architecture is then own:HASH:Class
-EXTERNAL = "given:"  # or given:HASH, for a system of which we have only the predictions
+from bioshift.models.names import ModelName
+from bioshift.models.specs import OWN
 
 
-def architecture(name: str) -> str | None:
-    """None if the name is not of this form."""
-    if not (named := NAME.fullmatch(name)):
-        if name.endswith(".py"):
-            raise UserError(f"Name the class too, as in {name}:MyModel.")
+def architecture(name: ModelName) -> str | None:
+    """The run's architecture, after keeping a copy of the file. None for any other model."""
+    if not name.users_class:
+        if name.source.endswith(".py"):
+            raise UserError(f"Name the class too, as in {name.source}:MyModel.")
         return None
-    file = Path(named["file"]).expanduser()
+    path, kind = name.users_class
+    file = Path(path).expanduser()
     try:
         code = file.read_bytes()
     except OSError as error:
         raise UserError(f"Cannot read the model file {file}: {error.strerror}.") from error
     workspace.write_file(_copy(_hash(code)), code)
-    return f"{OWN}{_hash(code)}:{named['kind']}"
+    return f"{OWN.name}:{_hash(code)}:{kind}"
 
 
 def source(architecture: str) -> tuple[Path, str]:

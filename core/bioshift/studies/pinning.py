@@ -8,7 +8,8 @@ from bioshift.studies import checkpoints, status
 from bioshift.studies.checkpoints import Checkpoint
 from bioshift.studies.hub import HubError
 from bioshift.studies.plan import plan
-from bioshift.studies.study import Cell, StudyPlan, load
+from bioshift.studies.runs import Cell
+from bioshift.studies.study import StudyPlan, load
 
 
 def pinned(study: StudyPlan) -> StudyPlan:

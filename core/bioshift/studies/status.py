@@ -14,7 +14,8 @@ from filelock import FileLock, Timeout
 from bioshift import workspace
 from bioshift.storage import store
 from bioshift.storage.manifest import Manifest
-from bioshift.studies.study import Job, StudyPlan
+from bioshift.studies.runs import Job
+from bioshift.studies.study import StudyPlan
 
 FULL_DISK = "The disk is full. Free some space, or delete old studies, then resume the study."
 PROBE_SECONDS = 0.003  # outlasts another process's glance at the same lock

@@ -1,32 +1,40 @@
 """Default epochs suit a large corpus. On a small one they are too few steps to learn from."""
 
 import math
+from collections.abc import Iterable
 from dataclasses import replace
 
-from bioshift.studies import costs
-from bioshift.studies.study import Run
-from bioshift.tasks import examples
+from bioshift.studies.runs import Run
+from bioshift.tasks import TASKS, examples
 from bioshift.tasks.subsets import Subset
 
-# Chosen on dev. More steps did not help the word networks.
-FEWEST = {"entities": 1000, "relations": 200}
 MOST_EPOCHS = 40
+FEWEST_SAMPLE_STEPS, MOST_SAMPLE_EPOCHS = 200, 100
 
 
-def with_enough(run: Run) -> Run:
-    """With more than its default epochs, if those would not take an encoder `FEWEST` steps."""
-    if run.architecture != "encoder" or run.protocol == "paper" or not run.epochs:
+def for_small_corpus(run: Run) -> Run:
+    """With more epochs, if an encoder's defaults would not reach its task's `fewest_steps`.
+
+    More steps did not help the word networks.
+    """
+    if not run.spec.is_encoder or run.is_paper or not run.epochs:
         return run
-    steps = math.ceil(
-        sum(_examples(run.task, subset) for subset in run.sources) / (run.batch_size or 1)
-    )
-    wanted = math.ceil(FEWEST[run.task] / max(steps, 1))
+    wanted = math.ceil(TASKS[run.task].fewest_steps / _steps(run, run.sources))
     return replace(run, epochs=max(run.epochs, min(wanted, MOST_EPOCHS)))
 
 
-def _examples(task: str, subset: Subset) -> int:
-    if subset.max_documents:
-        return len(examples.of_subset(task, subset)[0])
-    by_split = costs.sizes(task, subset)["examples"]
-    count = int(sum(by_split.get(split, 0) for split in subset.splits))
-    return min(count, subset.max_examples or count)
+def for_sample(run: Run) -> Run:
+    """With more epochs, if it trains on a few documents of a target; but with no more steps than
+    the whole target would get."""
+    sample, *source = run.sources
+    if not (sample.max_documents and run.epochs):
+        return run
+    on_whole = run.epochs * _steps(run, (replace(sample, max_documents=None), *source))
+    wanted = min(FEWEST_SAMPLE_STEPS, on_whole) // _steps(run, run.sources)
+    return replace(run, epochs=max(run.epochs, min(wanted, MOST_SAMPLE_EPOCHS)))
+
+
+def _steps(run: Run, sources: Iterable[Subset]) -> int:
+    """In one epoch."""
+    count = sum(examples.size(TASKS[run.task], subset).examples for subset in sources)
+    return max(1, math.ceil(count / (run.batch_size or 1)))

@@ -7,9 +7,10 @@ from bioshift.corpora.model import CorpusInfo, Schema
 from bioshift.errors import UserError
 from bioshift.storage import store
 from bioshift.studies import study as studies
-from bioshift.studies.own_models import EXTERNAL
-from bioshift.studies.study import POOL, Cell, Run, StudyPlan
+from bioshift.studies.runs import POOL, Cell, Run
+from bioshift.studies.study import StudyPlan
 from bioshift.studies.type_mapping import SHARED_BY_DEFAULT, shared_types
+from bioshift.tasks.base import Task
 
 
 @dataclass(frozen=True)
@@ -22,6 +23,10 @@ class StoredModel:
         return self.study.runs[self.cell.run]
 
     @property
+    def task(self) -> Task:
+        return self.study.task
+
+    @property
     def source(self) -> str:
         """Its corpus; for a pool, `others:` and the corpus that was left out."""
         is_pool = self.cell.source == POOL and self.study.design.pooled
@@ -29,9 +34,8 @@ class StoredModel:
 
     @property
     def label(self) -> str:
-        source = self.source if self.source == self.cell.source else f"all but {self.cell.target}"
         seed = f", seed {self.cell.seed}" if self.cell.seed else ""
-        return f"{self.cell.model} on {source}{seed}"
+        return f"{self.cell.model} on {self.cell.trained_on}{seed}"
 
     @property
     def corpora(self) -> list[CorpusInfo]:
@@ -56,26 +60,26 @@ class StoredModel:
     def shared(self) -> dict[str, str]:
         return {k: v for corpus in self.corpora for k, v in shared_types(corpus).items()}
 
-    def readings(self, given: str, shared: str = "") -> list[str]:
+    def readings(self, theirs: str, shared: str = "") -> list[str]:
         """Its paired types that another's type can stand for: its namesake, then its synonyms."""
-        given = self.schema.merged_types.get(given, given).casefold()
-        shared = shared or SHARED_BY_DEFAULT.get(given, given)
-        namesakes = [name for name in self.paired_types if name.casefold() == given]
+        theirs = self.schema.merged_types.get(theirs, theirs).casefold()
+        shared = shared or SHARED_BY_DEFAULT.get(theirs, theirs)
+        namesakes = [name for name in self.paired_types if name.casefold() == theirs]
         if namesakes and len(self.corpora) == 1:
             return namesakes
         return namesakes + [name for name in self.paired_types if self.shared.get(name) == shared]
 
 
 def of_study(study: StudyPlan) -> list[StoredModel]:
-    """What was asked for comes before a baseline that was added."""
-    if study.design.kind != "transfer":
+    """The study's finished models, with a baseline that was added last."""
+    if not study.kind.is_matrix:
         return []
-    ours = (c for c in study.cells if not study.runs[c.run].architecture.startswith(EXTERNAL))
+    ours = (c for c in study.cells if study.runs[c.run].spec.can_train)
     cells = sorted(ours, key=lambda cell: cell.baseline)
     distinct = {
         (m.cell.model, m.source, m.cell.seed): m for m in (StoredModel(study, c) for c in cells)
     }
-    return [model for model in distinct.values() if store.is_finished(model.cell.run)]
+    return [model for model in distinct.values() if store.record(model.cell.run)]
 
 
 def available() -> dict[str, StoredModel]:
@@ -94,16 +98,15 @@ def choose(
     seed: int = 0,
     option: str = "--",
 ) -> StoredModel:
-    """A choice may be left out where the study has only one. `option` starts their names."""
+    """One trained model of a transfer study, which is given by its id or name.
+
+    `model` and `source` may be left out where the study has only one. In an error, `option`
+    begins their names.
+    """
     study = studies.load(study) if isinstance(study, str) else study
-    if study.design.kind == "curve":
+    if not study.kind.is_matrix:
         raise UserError(
-            f"{study.id} is a learning curve, whose models are only for comparison. "
-            "Train the model with `bioshift transfer`."
-        )
-    if study.design.kind != "transfer":
-        raise UserError(
-            f"{study.id} is a cross-validation, whose folds keep no weights. "
+            f"{study.id} is a {study.kind.noun}, which keeps no models for use. "
             "Train the model with `bioshift transfer`."
         )
     candidates = [StoredModel(study, cell) for cell in study.cells if model or not cell.baseline]
@@ -119,7 +122,7 @@ def choose(
             raise UserError(f"{study.id} {cause}. Choose with {option}{what}: {', '.join(names)}.")
         chosen = asked if asked in names else alike[0]
         candidates = [found for found in candidates if name_of(found) == chosen]
-    if not store.is_finished(candidates[0].cell.run):
+    if not store.record(candidates[0].cell.run):
         raise UserError(
             f"{candidates[0].label} is not trained yet. Run `bioshift resume {study.id}`."
         )

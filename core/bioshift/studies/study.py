@@ -1,93 +1,21 @@
-"""A planned study: its runs, its cells and their ids, and how it is kept in the workspace."""
+"""A planned study, and how it is kept in the workspace."""
 
 from dataclasses import dataclass, field, replace
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from pathlib import Path
-from typing import NamedTuple
 
 import msgspec
 
 from bioshift import workspace
 from bioshift.corpora.model import CorpusInfo
 from bioshift.errors import UserError
-from bioshift.studies.catalogue import FAST_FROZEN_SHARE
-from bioshift.studies.checkpoints import Checkpoint
 from bioshift.studies.design import Design
-from bioshift.tasks.subsets import Subset
-
-METHOD = 1  # raise it when the same settings would give another result
-POOL = "others"  # the source of a pooled cell
-
-
-@dataclass(frozen=True)
-class Run:
-    """Everything that decides a trained model."""
-
-    task: str
-    architecture: str
-    sources: tuple[Subset, ...]
-    seed: int = 0
-    protocol: str = "sound"
-    recipe: str = "standard"
-    checkpoint: Checkpoint | None = None  # the encoder, or the word vectors
-    epochs: int | None = None  # None for a neural model: found by early stopping on dev
-    lr: float | None = None
-    batch_size: int | None = None
-
-    @cached_property
-    def id(self) -> str:
-        settings = msgspec.to_builtins(self)
-        settings["sources"] = list(map(_stated, self.sources))
-        if self.checkpoint and self.checkpoint.revision:  # a moved folder is the same model
-            settings["checkpoint"] = self.checkpoint.revision
-        if self.recipe == "fast":
-            settings["frozen"] = FAST_FROZEN_SHARE
-        return workspace.digest([METHOD, settings])
-
-    @property
-    def is_fold(self) -> bool:
-        return self.sources[0].folds > 0
-
-
-def _stated(subset: Subset) -> dict[str, object]:
-    """Leaves defaults out, so that a new kind of setting changes no id."""
-    return {
-        key: value for key, value in vars(subset).items() if value != getattr(Subset, key, None)
-    }
-
-
-def evaluation_id(run: Run, target: Subset) -> str:
-    return workspace.digest([run.id, _stated(target)])
-
-
-class Cell(msgspec.Struct, frozen=True):
-    """One run scored on one target. Models and corpora are named as the user typed them."""
-
-    model: str
-    source: str
-    target: str
-    seed: int
-    fold: int | None
-    baseline: bool  # added for comparison, not asked for
-    run: str
-    evaluation: str
-    subset: Subset = msgspec.field(name="part")
-    labelled: int | None = None  # in a learning curve: the target documents that it trained on
-
-    @property
-    def on_own_types(self) -> bool:
-        """Whether an entity cell is scored on all its corpus's types, or on shared ones."""
-        return self.source == self.target and self.labelled is None
-
-
-class Job(NamedTuple):
-    """What a worker takes on at once: a run, and its targets by evaluation id."""
-
-    id: str
-    run: Run
-    targets: dict[str, Subset]
-    label: str
-    baseline: bool
+from bioshift.studies.kinds import KINDS
+from bioshift.studies.kinds.base import StudyKind
+from bioshift.studies.runs import Cell, Job, Run
+from bioshift.tasks import TASKS
+from bioshift.tasks.base import Task
+from bioshift.wording import abridged
 
 
 @dataclass(frozen=True)
@@ -101,13 +29,18 @@ class StudyPlan:
     requested: float = 0.0  # when it was last asked for again, which gives it its name back
 
     @property
+    def task(self) -> Task:
+        return TASKS[self.design.task]
+
+    @property
+    def kind(self) -> StudyKind:
+        return KINDS[self.design.kind]
+
+    @property
     def title(self) -> str:
         design = self.design
-        kind = {"crossval": "cross-validation", "curve": "learning curve"}.get(design.kind)
-        on = f"from {' to '.join(design.corpora)}" if design.kind == "curve" else ""
-        on = on or f"on {_some(design.corpora)}"
-        task = {"relations": "Relation", "entities": "Entity"}[design.task]
-        return design.name or f"{task} {kind or design.kind}: {_some(design.models)} {on}"
+        what = f"{self.task.short_title} {self.kind.short_noun}: {abridged(design.models)}"
+        return design.name or f"{what} {self.kind.corpora_phrase(design)}"
 
     @property
     def folder(self) -> Path:
@@ -128,13 +61,9 @@ class StudyPlan:
         return list(jobs.values())
 
     def _label(self, cell: Cell) -> str:
-        source = f"all but {cell.target}" if cell.source == POOL else cell.source
-        if cell.labelled:
-            sample = f"{cell.labelled:,} documents of {cell.target}"
-            source = sample if cell.source == cell.target else f"{source} and {sample}"
         fold = "" if cell.fold is None else f", fold {cell.fold + 1}"
         seed = f", seed {cell.seed}" if self.design.seeds > 1 else ""
-        return f"{cell.model} on {source}{fold}{seed}"
+        return f"{cell.model} on {cell.trained_on}{fold}{seed}"
 
     def save(self) -> None:
         """A study that is already stored keeps its date."""
@@ -144,10 +73,6 @@ class StudyPlan:
         self.folder.mkdir(exist_ok=True)
         with workspace.staged(file) as draft:
             draft.write_bytes(msgspec.json.encode(study))
-
-
-def _some(names: tuple[str, ...]) -> str:
-    return ", ".join(names) if len(names) <= 3 else f"{names[0]} and {len(names) - 1} more"
 
 
 def stored() -> list[StudyPlan]:

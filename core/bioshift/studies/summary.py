@@ -11,7 +11,7 @@ from bioshift.studies import status
 from bioshift.studies.status import JobStatus, StudyStatus
 from bioshift.studies.study import StudyPlan
 
-Table = tuple[list[str], list[list[object]]]  # a header and rows
+Rows = tuple[list[str], list[list[object]]]  # a header and rows
 
 
 def summary(study: StudyPlan, progress: StudyStatus | None = None) -> dict[str, Any]:
@@ -53,7 +53,7 @@ def _of_run(each: JobStatus, model: str) -> dict[str, Any]:
     }
 
 
-def tables(found: dict[str, Any]) -> dict[str, Table]:
+def tables(found: dict[str, Any]) -> dict[str, Rows]:
     """What `of_study` gave, with what the runs have in common said once."""
     results = found["results"]
     stated = [[key, value] for key, value in found["design"].items() if _is_scalar(value)]
@@ -81,7 +81,7 @@ def _facts(provenance: dict[str, Any]) -> list[tuple[str, str]]:
 
 def _origin(run: dict[str, Any], *others: dict[str, Any]) -> str:
     if not (checkpoint := run["checkpoint"]):
-        return "the training part alone"
+        return "the training split alone"
     counts = sorted({each["epochs"] or 0 for each in (run, *others)})
     span = " to ".join(map(str, dict.fromkeys((counts[0], counts[-1]))))
     epochs = f"{span} epochs" if run["epochs"] else "early stopping"

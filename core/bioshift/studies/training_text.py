@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 from bioshift import workspace
 from bioshift.errors import UserError
-from bioshift.studies.catalogue import ENCODERS
+from bioshift.models.encoders import ENCODERS
 
 IN_FOLDER = "seen-text.json"  # where format 1 kept the record
 

@@ -3,19 +3,20 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 import pandas as pd
 
+from bioshift import workspace
 from bioshift.corpora import library, overlap
-from bioshift.corpora.model import Corpus, Schema
+from bioshift.corpora.model import Corpus
 from bioshift.tasks import subsets
-from bioshift.tasks.entities import tagging
-from bioshift.tasks.relations import pairing
 from bioshift.tasks.subsets import Subset
 from bioshift.tasks.words import Words
 
-TASKS = ("relations", "entities")
+if TYPE_CHECKING:
+    from bioshift.tasks.base import Task
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,48 +38,30 @@ class Examples:
         return replace(self, table=table, spans=self.spans[kept].reset_index(drop=True))
 
 
-def of_corpus(
-    task: str,
-    corpus: Corpus,
-    rule: str = "sentence",
-    all_related: bool = False,
-    distinct: bool = True,
-    only_visible: bool = True,
-) -> Examples:
+def of_corpus(task: "Task", corpus: Corpus, rule: str = Subset.rule) -> Examples:
+    """Every example of a corpus that need not be stored, with all corrections."""
+    return _made(task, corpus, Subset("", (), rule=rule, corrections=subsets.OF_EXAMPLES))
+
+
+def _made(task: "Task", corpus: Corpus, settings: Subset) -> Examples:
+    only_visible = subsets.VISIBLE_WORDS in settings.corrections
     words = Words.of([document.text for document in corpus.documents], only_visible)
-    if task == "relations":
-        pairs = pairing.candidates(corpus, rule, all_related, words, distinct)
-        return Examples(pairs.assign(source=0), words)
-    table, spans = tagging.sentences(corpus, words), tagging.gold_spans(corpus, words)
-    home = np.searchsorted(table["first"], spans["first"], "right") - 1
-    spans["sentence_first"] = table["first"].to_numpy()[home.clip(0)]
-    return Examples(table.assign(source=0), words, spans, (corpus.info.schema.entity_types,))
+    return task.examples(corpus, words, settings)
 
 
 @lru_cache(maxsize=12)
-def _of_stored_corpus(
-    task: str, corpus_id: str, rule: str, all_related: bool, unmerged: bool, *corrected: bool
-) -> Examples:
-    corpus = library.load(corpus_id)
-    if unmerged:
-        studied = corpus.info.schema.studied_type
-        own = {m.type for document in corpus.documents for m in document.mentions if studied(m)}
-        corpus = replace(corpus, info=replace(corpus.info, schema=Schema(tuple(sorted(own)))))
-    return of_corpus(task, corpus, rule, all_related, *corrected)
+def _of_stored_corpus(task: "Task", settings: Subset) -> Examples:
+    return _made(task, library.load(settings.corpus), settings)
 
 
-def of_whole(task: str, subset: Subset) -> Examples:
-    """Every example of the subset's corpus, made as the subset says."""
-    corrected = (
-        name in subset.corrections for name in (subsets.DISTINCT_PAIRS, subsets.VISIBLE_WORDS)
-    )
-    made = subset.rule, subset.all_related, subset.unmerged
-    whole = _of_stored_corpus(task, subset.corpus, *made, *corrected)
+def of_whole(task: "Task", subset: Subset) -> Examples:
+    """Every example of the subset's corpus, in any split, made with the subset's settings."""
+    whole = _of_stored_corpus(task, subset.settings)
     return replace(whole, by_word=subsets.OWN_SUBWORDS not in subset.corrections)
 
 
 def of_subset(
-    task: str, subset: Subset, documents: np.ndarray | None = None
+    task: "Task", subset: Subset, documents: np.ndarray | None = None
 ) -> tuple[Examples, np.ndarray]:
     """The subset's examples, and its documents, which include those that give no example."""
     whole = of_whole(task, subset)
@@ -107,8 +90,8 @@ def _renamed(examples: Examples, shared: dict[str, str]) -> Examples:
     return replace(examples, spans=spans, types=(tuple(sorted(set(shared.values()))),))
 
 
-def pooled(task: str, sources: Sequence[Subset]) -> Examples:
-    """The examples of several parts. A document that two of them hold counts once."""
+def pooled(task: "Task", sources: Sequence[Subset]) -> Examples:
+    """The examples of several subsets. A document that two of them hold counts once."""
     if len(sources) == 1:
         return of_subset(task, sources[0])[0]
     kept: list[tuple[str, np.ndarray]] = []
@@ -146,3 +129,32 @@ def concatenate(pool: Sequence[Examples]) -> Examples:
 def _shifted(table: pd.DataFrame, words: int) -> pd.DataFrame:
     columns = [name for name in table.columns if name.endswith(("first", "stop"))]
     return table.assign(**{name: table[name] + words for name in columns})
+
+
+class Size(NamedTuple):
+    examples: int
+    words: float  # in all their sentences
+
+
+@lru_cache(maxsize=4096)
+def size(task: "Task", subset: Subset) -> Size:
+    """Exact for a subset to train on that is no fold. It reads a corpus once for a workspace."""
+    by_split, length = workspace.remembered(
+        "sizes", [task.name, vars(subset.settings)], lambda: _count(task, subset)
+    )
+    count = sum(by_split.get(split, 0) for split in subset.splits)
+    if subset.folds:
+        share = 1 / subset.folds if "test" in subset.splits else 1 - 1 / subset.folds
+        count = round(share * sum(by_split.values()))
+    if subset.max_documents:
+        count = len(of_subset(task, subset)[0])
+    count = min(count, subset.max_examples or count)
+    return Size(count, count * length)
+
+
+def _count(task: "Task", subset: Subset) -> tuple[dict[str, int], float]:
+    """The corpus's examples by split, and their mean length in words."""
+    table, documents = of_whole(task, subset).table, library.load(subset.corpus).documents
+    splits = table.document.map(dict(enumerate(document.split for document in documents)))
+    words = int((table["stop"] - table["first"]).sum())
+    return splits.value_counts().to_dict(), words / max(len(table), 1)

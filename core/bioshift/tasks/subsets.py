@@ -1,6 +1,6 @@
 """Which documents of a corpus a model trains on or is scored on: splits, folds and samples."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 import numpy as np
@@ -18,11 +18,12 @@ FOLD_SAMPLE = "fold-sample"
 POOL_COPIES = "pool-copies"
 OWN_SUBWORDS = "own-subwords"
 PRECISE_DICTIONARY = "precise-dictionary"
+OF_EXAMPLES = (DISTINCT_PAIRS, VISIBLE_WORDS)  # these change the examples themselves
 
 
 @dataclass(frozen=True)
 class Subset:
-    """A recipe for examples. It names no document, so a study is planned without reading any."""
+    """Which examples of a corpus to use. It names no document, so planning need read none."""
 
     corpus: str
     splits: tuple[str, ...]  # the corpus's own, or the fold's when `folds` is set
@@ -38,6 +39,13 @@ class Subset:
     whole_documents: bool = False  # `max_examples` never cuts a document
     seed: int = 0
     corrections: tuple[str, ...] = ()  # only those that change what a run makes of this subset
+
+    @property
+    def settings(self) -> "Subset":
+        """Only what decides how the corpus's examples are made, and not which are chosen."""
+        corrections = tuple(name for name in self.corrections if name in OF_EXAMPLES)
+        made = Subset(self.corpus, (), rule=self.rule, corrections=corrections)
+        return replace(made, all_related=self.all_related, unmerged=self.unmerged)
 
 
 def documents(subset: Subset) -> np.ndarray:

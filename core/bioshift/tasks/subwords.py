@@ -1,6 +1,6 @@
 """Words -> the subwords that an encoder's own tokenizer gives for their sentence.
 
-Tokenizers never join across white space. So each distinct stretch between spaces is tokenised once,
+Tokenizers never join across white space. So each distinct chunk between spaces is tokenised once,
 and sentences are put together from those.
 """
 

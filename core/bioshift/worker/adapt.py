@@ -17,17 +17,21 @@ from bioshift.corpora.reading import Options
 from bioshift.corpora.texts import read_texts
 from bioshift.corpora.words import UNSEEN
 from bioshift.errors import UserError
-from bioshift.studies import adapted, catalogue, checkpoints, status, training_text
+from bioshift.models import specs
+from bioshift.models.names import ModelName
+from bioshift.studies import adapted, checkpoints, status, training_text
 from bioshift.studies.checkpoints import Checkpoint
 from bioshift.tasks import subwords
-from bioshift.tasks.entities import tagging
+from bioshift.tasks.entities import ENTITIES, tagging
 from bioshift.tasks.examples import Examples
 from bioshift.tasks.subsets import OWN_SUBWORDS, VISIBLE_WORDS
 from bioshift.tasks.words import Words
 from bioshift.worker.launch import Machine
 
 METHOD = 1  # raise it when the same settings would give another encoder
-Report = Callable[[float, list[float]], None]  # the fraction done, and each finished epoch's loss
+LossReport = Callable[
+    [float, list[float]], None
+]  # the fraction done, and each finished epoch's loss
 
 
 @dataclass(frozen=True)
@@ -71,7 +75,7 @@ def adapt(
     name: str,
     settings: AdaptSettings | None = None,
     machine: Machine | None = None,
-    report: Report = lambda *_: None,
+    report: LossReport = lambda *_: None,
 ) -> dict[str, Any]:
     """Returns the encoder's record, with its `folder` and whether it was `cached`."""
     adapted.check_name(name)
@@ -111,7 +115,7 @@ def adapt(
 
 
 def _encoder(name: str) -> Checkpoint:
-    checkpoint = None if name.lower() in catalogue.ARCHITECTURES else checkpoints.resolve(name)
+    checkpoint = checkpoints.resolve(name) if specs.of_name(ModelName(name)).is_encoder else None
     if not checkpoint or not checkpoint.width:
         raise UserError(f"{name} is not an encoder. Name one such as bert-tiny, or its folder.")
     return checkpoint if checkpoint.revision else checkpoints.pin(checkpoint)
@@ -130,7 +134,7 @@ def _corrections(checkpoint: Checkpoint, documents: list[Document]) -> list[str]
 
 
 def _completed(settings: AdaptSettings, checkpoint: Checkpoint) -> AdaptSettings:
-    usual = catalogue.default_settings("encoder", "entities", "sound", checkpoint.width)
+    usual = specs.encoder_defaults(ENTITIES.name, False, checkpoint.width)
     lr = usual.lr if settings.lr is None else settings.lr
     if min(settings.epochs, settings.batch_size) < 1 or settings.seed < 0 or not 0 < lr < math.inf:
         raise UserError(
@@ -147,15 +151,15 @@ def _make(
     keys: list[str],
     settings: AdaptSettings,
     machine: Machine | None,
-    report: Report,
+    report: LossReport,
 ) -> None:
-    from bioshift.models.backbones import saving
+    from bioshift.models.heads import saving
     from bioshift.models.heads.masked_lm import MaskedLm
     from bioshift.training import device, loop
 
     started, machine = time.monotonic(), machine or Machine()
     processor = device.choose(machine.device, machine.threads)
-    network = MaskedLm(checkpoint)
+    network = MaskedLm(checkpoints.pretrained(checkpoint))
     texts = [document.text for document in documents]
     words = Words.of(texts)
     unnamed = Corpus(CorpusInfo("", "", "", Schema(()), {}, 0, 0), documents)
@@ -172,7 +176,8 @@ def _make(
     shutil.rmtree(folder, ignore_errors=True)  # what is left of one that was being deleted
     with workspace.staged(folder) as draft:
         draft.mkdir()
-        saving.save(network, draft, "MaskedLM", network.head_weights())
+        # The paper's pair classifier starts from the parent's pooler.
+        saving.save(network, draft, "MaskedLM", network.head_weights(), keeps_pooler=True)
         parent = checkpoint.location, checkpoint.revision
         training_text.keep(checkpoints.weights_id(draft), parent, keys, passages.keys(texts))
         workspace.write_json(draft / adapted.ABOUT, about)

@@ -6,9 +6,11 @@ from contextlib import closing, suppress
 
 from bioshift import workspace
 from bioshift.errors import UserError
+from bioshift.storage import manifest
 from bioshift.studies import retention, status
+from bioshift.studies.runs import Job
 from bioshift.studies.status import Outcome
-from bioshift.studies.study import Job, StudyPlan
+from bioshift.studies.study import StudyPlan
 from bioshift.worker import isolation
 from bioshift.worker.isolation import Request
 from bioshift.worker.launch import Machine
@@ -33,6 +35,7 @@ def drain(
     jobs = {job.id: job for job in study.jobs()}
     outcomes = dict.fromkeys(jobs, Outcome("cached"))
     with status.driving(study):
+        manifest.refresh()
         pending = [job for job in jobs.values() if not status.is_finished(job)]
         _tidy(jobs, pending)
         with closing(_outcomes(study, pending, machine, check)) as ending:

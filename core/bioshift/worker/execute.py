@@ -6,10 +6,12 @@ import uuid
 from dataclasses import replace
 
 from bioshift.errors import UserError
-from bioshift.storage import store
-from bioshift.studies import costs, status
+from bioshift.storage import manifest, store
+from bioshift.studies import status
+from bioshift.studies.runs import Job, evaluation_id
 from bioshift.studies.status import Outcome
-from bioshift.studies.study import Job, evaluation_id, load
+from bioshift.studies.study import load
+from bioshift.tasks import TASKS, examples
 from bioshift.worker import trained
 from bioshift.worker.evaluate import evaluate
 from bioshift.worker.failures import explain
@@ -50,7 +52,8 @@ def execute(job: Job, machine: Machine, command: str = "") -> Outcome:
     """
     with status.job_lock(job.id):
         command = command or uuid.uuid4().hex
-        was_damaged = any(map(store.is_damaged, job.targets))
+        manifest.refresh()
+        was_damaged = any(store.path(n).exists() and not store.record(n) for n in job.targets)
         if not status.is_finished(job):
             try:
                 status.forget_failure(job.id)
@@ -79,7 +82,7 @@ class _Reporter:
 
 def _finish(job: Job, machine: Machine, command: str, report: _Reporter) -> None:
     run = job.run
-    stored = not run.is_fold and store.verified(job.id)
+    stored = not run.is_fold and store.record(job.id, verify=True)
     model = trained.load(run, machine) if stored else trained.train(run, machine, report)
     if not stored:
         with store.writing(job.id) as (folder, record):
@@ -87,7 +90,7 @@ def _finish(job: Job, machine: Machine, command: str, report: _Reporter) -> None
             if not run.is_fold:
                 model.save(folder)
     for done, (evaluation, target) in enumerate(job.targets.items()):
-        if not store.is_finished(evaluation):
+        if not store.record(evaluation):
             report("scoring", done / len(job.targets), model.record["losses"])
             evaluate(run, model, target, evaluation)
-            costs.sizes(run.task, target)  # free while its examples are at hand; a page needs it
+            examples.size(TASKS[run.task], target)  # free now, and the time estimate needs it

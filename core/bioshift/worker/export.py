@@ -17,12 +17,11 @@ def export(stored: StoredModel, folder: Path) -> list[str]:
         f"{stored.label} cannot be exported: only entity models on a BERT, RoBERTa or DistilBERT "
         "encoder can. Use it with `bioshift predict`."
     )
-    if run.task != "entities" or run.checkpoint is None:
+    if run.task not in run.spec.exports or run.checkpoint is None:
         raise refusal
     if folder.exists() and (folder.is_file() or any(folder.iterdir())):
         raise UserError(f"{folder} already exists. Name a new or an empty folder.")
-    from bioshift.models.backbones import saving
-    from bioshift.models.backbones.bert import Bert
+    from bioshift.models.heads import saving
     from bioshift.models.heads.tagger import Tagger
     from bioshift.training.neural import Neural
 
@@ -34,7 +33,7 @@ def export(stored: StoredModel, folder: Path) -> list[str]:
             "Export a model of the standard recipe, or use this one with `bioshift predict`."
         )
     tagger = model.network
-    if not isinstance(tagger, Tagger) or not isinstance(tagger.encoder, Bert):
+    if not isinstance(tagger, Tagger) or not tagger.encoder.family:
         raise refusal
     prefixes = "I" if tagger.by_subword else "BI"
     labels = ["O", *(f"{prefix}-{name}" for name in tagger.types for prefix in prefixes)]

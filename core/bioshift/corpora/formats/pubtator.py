@@ -14,7 +14,7 @@ TITLE = re.compile(r"(?:^|\r)[^\t\r\n]{1,200}\|[tT]\|", re.MULTILINE)
 
 
 @dataclass
-class Block:
+class RawDocument:
     id: str
     passages: list[str]
     rows: list[tuple[int, str]] = field(default_factory=list)
@@ -34,14 +34,14 @@ def read(files: list[File], log: Log) -> Iterator[Draft]:
                 yield _draft(name, parts, file, log)
 
 
-def _blocks(file: File, log: Log) -> list[Block]:
-    blocks: list[Block] = []
-    latest: dict[str, Block] = {}
+def _blocks(file: File, log: Log) -> list[RawDocument]:
+    blocks: list[RawDocument] = []
+    latest: dict[str, RawDocument] = {}
     for number, line in file.lines():
         if match := TEXT_LINE.match(line):
             name = match[1].strip()
             if match[2] in "tT" or name not in latest:
-                latest[name] = Block(name, [])
+                latest[name] = RawDocument(name, [])
                 blocks.append(latest[name])
             latest[name].passages.append(match[3].rstrip("\t"))  # a spreadsheet pads with tabs
         elif line.strip():
@@ -52,7 +52,7 @@ def _blocks(file: File, log: Log) -> list[Block]:
     return blocks
 
 
-def _draft(name: str, blocks: list[Block], file: File, log: Log) -> Draft:
+def _draft(name: str, blocks: list[RawDocument], file: File, log: Log) -> Draft:
     draft = Draft(name, "", file.path)
     texts, base = [], 0
     for block in blocks:

@@ -3,13 +3,12 @@
 from pathlib import PurePosixPath
 
 import streamlit as st
-from streamlit.delta_generator import DeltaGenerator
 
 from bioshift.corpora.files import File
 from bioshift.dashboard.study_picker import pick_study
 from bioshift.dashboard.text import plain
 from bioshift.dashboard.view import choice, read_only, recall, remember, switch
-from bioshift.reporting.compare import opening as sources
+from bioshift.reporting.compare import opening
 from bioshift.reporting.compare.comparison import DEFAULT_MARGIN, natural_reference
 from bioshift.reporting.compare.score_tables import MAX_BYTES
 from bioshift.scoring.results import Results
@@ -24,14 +23,10 @@ T_TEST_NAMES = {"nadeau-bengio": "Nadeau and Bengio", "paper": "The paper's (ρ 
 def heading(title: str) -> Results | File:
     """Draw the title, and return the uploaded table or else the chosen study."""
     if (upload := st.session_state.get(UPLOAD)) is None:
-        return pick_study(title, prefer="crossval")
+        return pick_study(title, suits=lambda kind: kind.has_folds)
     st.title(title)
     st.caption(plain(f"Scores from {upload.name}. Remove the file to go back to the studies."))
     return File(PurePosixPath(upload.name), upload.getvalue())
-
-
-def row() -> DeltaGenerator:
-    return st.container(horizontal=True, vertical_alignment="bottom", gap="medium")
 
 
 def uploader() -> None:
@@ -40,7 +35,7 @@ def uploader() -> None:
     with st.popover("Your own score table", icon=":material/upload:"):
         st.file_uploader(
             "A CSV, TSV or xlsx file",
-            list(sources.TABLE_SUFFIXES),
+            list(opening.TABLE_SUFFIXES),
             key=UPLOAD,
             max_upload_size=MAX_BYTES >> 20,
         )
@@ -53,15 +48,15 @@ def uploader() -> None:
 
 def scores_of(source: Results | File) -> Scores:
     if isinstance(source, File):
-        return sources.from_file(source)
+        return opening.from_file(source)
     score = None
-    if choices := sources.score_choices(source):
+    if choices := opening.score_choices(source):
         score = choice("Score", choices, "score", format_func=str.capitalize, buttons=True)
     baseline = False
-    if added := sources.added_baseline(source):
+    if added := opening.added_baseline(source):
         is_only_rival = len(source.models) == 2
         baseline = switch(plain(f"Include {added}"), "baseline", default=is_only_rival)
-    return sources.from_results(source, score, baseline)
+    return opening.from_results(source, score, baseline)
 
 
 def left_out(scores: Scores) -> list[str]:

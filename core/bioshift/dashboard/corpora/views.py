@@ -11,11 +11,13 @@ from bioshift.corpora.library import Entry
 from bioshift.corpora.model import CorpusInfo
 from bioshift.corpora.store import Record
 from bioshift.dashboard.show import show_table
-from bioshift.dashboard.studies.progress_words import count
 from bioshift.dashboard.text import finding, plain
 from bioshift.dashboard.view import read_only, remember, text_hidden
 from bioshift.reporting.figures.theme import file_stem
 from bioshift.studies import retention
+from bioshift.tasks.entities import ENTITIES
+from bioshift.tasks.relations import RELATIONS
+from bioshift.wording import counted
 
 if TYPE_CHECKING:
     from bioshift.health.checks import Check
@@ -171,8 +173,8 @@ def health(record: Record) -> None:
         checks = corpus_health.health(info)
     finding(
         corpus_health.verdict(info, checks),
-        f"Read {count(sum(info.documents.values()), 'document')}, "
-        f"{count(info.mentions, 'mention')} and {count(info.relations, 'relation')}. "
+        f"Read {counted(sum(info.documents.values()), 'document')}, "
+        f"{counted(info.mentions, 'mention')} and {counted(info.relations, 'relation')}. "
         f"Repairs: {sum(record.repairs.values()):,}. Problems: {len(record.problems):,}.",
     )
     _kept_text([each for each in retention.kept() if each.is_of(info.name)])
@@ -187,7 +189,7 @@ def health(record: Record) -> None:
 
 
 def _study(info: CorpusInfo) -> None:
-    task = "relations" if info.schema.pairs else "entities"
+    task = (RELATIONS if info.schema.pairs else ENTITIES).name
     st.session_state[f"launch:corpora:{task}"] = [info.name]
     for key, value in {"show": "new", "task": task, "preset": "quick"}.items():
         remember(key, value)

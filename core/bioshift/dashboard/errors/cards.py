@@ -11,31 +11,33 @@ from bioshift.dashboard.view import text_hidden
 from bioshift.inspection import cases, neighbours
 from bioshift.inspection.cases import Case, Passage
 from bioshift.reporting.figures.theme import ACCENT, CONTRAST, MUTED, PALETTE
+from bioshift.tasks.base import Task
+from bioshift.tasks.inspector import EXAMPLE_COLUMNS, FALSE_ALARM, FOUND, MISSED, REJECTED
+from bioshift.wording import counted, sentences
 
 PAGE_SIZE = 8
-COLOURS = {cases.FOUND: PALETTE[2], cases.MISSED: CONTRAST, cases.FALSE_ALARM: PALETTE[0]}
-COLOURS |= {cases.REJECTED: MUTED, "": ACCENT}
-Listed = tuple[Case, pd.Series, Passage]
+COLOURS = {FOUND: PALETTE[2], MISSED: CONTRAST, FALSE_ALARM: PALETTE[0]}
+COLOURS |= {REJECTED: MUTED, "": ACCENT}
+ExampleCard = tuple[Case, pd.Series, Passage]
 
 
 def show_examples(case: Case, examples: pd.DataFrame, name: str) -> None:
     """A page of them at a time. `name` differs between lists, so that a new one starts afresh."""
     page = page_of(examples, f"{case.cell.evaluation}:{name}", case.task)
-    show_cards(listed(case, page), name)
+    show_cards(cards_of(case, page), name)
 
 
-def listed(case: Case, examples: pd.DataFrame) -> list[Listed]:
-    rows = examples[cases.PLACE].iterrows()
+def cards_of(case: Case, examples: pd.DataFrame) -> list[ExampleCard]:
+    rows = examples[EXAMPLE_COLUMNS].iterrows()
     both = zip(rows, cases.passages(case, examples), strict=True)
     return [(case, row, passage) for (_, row), passage in both]
 
 
-def page_of(examples: pd.DataFrame, key: str, task: str) -> pd.DataFrame:
+def page_of(examples: pd.DataFrame, key: str, task: Task) -> pd.DataFrame:
     pages, page = math.ceil(len(examples) / PAGE_SIZE), 1
-    noun = ("pair" if task == "relations" else "sentence") + "s" * (len(examples) != 1)
-    hidden = " Their text is hidden by the switch in the sidebar." * text_hidden()
+    hidden = text_hidden() and "Their text is hidden by the switch in the sidebar."
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.caption(f"{len(examples):,} {noun}.{hidden}")
+        st.caption(sentences(f"{counted(len(examples), task.example)}.", hidden))
         if pages > 1:
             st.caption(f"Page (of {pages:,})", width="content")
             page = st.number_input(
@@ -44,10 +46,10 @@ def page_of(examples: pd.DataFrame, key: str, task: str) -> pd.DataFrame:
     return examples[(page - 1) * PAGE_SIZE : page * PAGE_SIZE]
 
 
-def show_cards(cards: Sequence[Listed], name: str) -> None:
+def show_cards(cards: Sequence[ExampleCard], name: str) -> None:
     for case, example, passage in cards:
         with st.container(border=True, gap="xsmall"):
-            show_passage(passage, case.task)
+            show_passage(passage)
             key = f"near:{name}:{case.cell.evaluation}:{example.example}"
             near = st.expander("Nearest in the source", key=key, on_change="rerun", type="compact")
             if near.open:
@@ -55,7 +57,7 @@ def show_cards(cards: Sequence[Listed], name: str) -> None:
                     _neighbours(case, example)
 
 
-def show_passage(passage: Passage, task: str, heading: str = "") -> None:
+def show_passage(passage: Passage, heading: str = "") -> None:
     place = [heading, passage.verdict, passage.corpus, "" if text_hidden() else passage.document]
     st.caption(plain(" · ".join(filter(None, place))))
     if text_hidden():
@@ -64,17 +66,13 @@ def show_passage(passage: Passage, task: str, heading: str = "") -> None:
         Highlight(
             mark.start,
             mark.end,
-            f"{mark.type}, {mark.outcome}" if _is_wrong_span(mark, task) else mark.type,
+            mark.label,
             COLOURS[mark.outcome],
-            dashed=mark.outcome == cases.MISSED,
+            dashed=mark.outcome == MISSED,
         )
         for mark in passage.marks
     ]
     st.html(marked_up(passage.text, highlights))
-
-
-def _is_wrong_span(mark: cases.Highlighted, task: str) -> bool:
-    return task == "entities" and mark.outcome in cases.MISTAKES
 
 
 def _neighbours(case: Case, example: pd.Series) -> None:
@@ -85,6 +83,6 @@ def _neighbours(case: Case, example: pd.Series) -> None:
         with column, st.container(gap="xsmall"):
             st.markdown(f"**{title}**")
             for passage in passages:
-                show_passage(passage, case.task)
+                show_passage(passage)
             if not passages:
                 st.caption("No training example shares a word with this one.")

@@ -2,14 +2,13 @@
 
 import streamlit as st
 
-from bioshift.dashboard.controls import controls, pick_model
 from bioshift.dashboard.text import finding
-from bioshift.dashboard.view import choice, read_only
+from bioshift.dashboard.view import arrow_link, choice, controls, named_choice, read_only
 from bioshift.inspection import cases
-from bioshift.reporting.sections import transfer
+from bioshift.reporting.sections.common import by_model
 from bioshift.scoring.results import Results
 from bioshift.studies import study as studies
-from bioshift.studies.study import Cell
+from bioshift.studies.runs import Cell
 
 ORIGINS = {
     "published": "A paper's printed table",
@@ -20,7 +19,7 @@ ORIGINS = {
 
 def pick_case(results: Results) -> cases.Case:
     """Ends the page with the reason, where there are no examples to show."""
-    if results.about.origin != "live":
+    if not results.is_live:
         kind = ORIGINS[results.about.origin]
         finding(
             f"{kind} holds scores but no documents or predictions, so it has no examples to show.",
@@ -36,7 +35,8 @@ def pick_case(results: Results) -> cases.Case:
         st.stop()
     study = studies.load(results.about.id)
     with controls():
-        model = pick_model(results, results.models, transfer.leading_model(results))
+        models = by_model(results, lambda model: ())
+        model = named_choice("Model", models.options, "model", default=models.default, width=280)
         cell = _narrowed([cell for cell in study.cells if cell.model == model])
     if reason := results.cells.reason.iloc[study.cells.index(cell)]:
         finding(f"This cell has no examples to show: {reason}.", "Choose another cell above.")
@@ -45,7 +45,7 @@ def pick_case(results: Results) -> cases.Case:
 
 
 def link_to_examples(results: Results, model: str) -> None:
-    if results.about.origin != "live":
+    if not results.is_live:
         return
     cells = [cell for cell in studies.load(results.about.id).cells if cell.model == model]
     with controls():
@@ -53,17 +53,11 @@ def link_to_examples(results: Results, model: str) -> None:
         view = {"study": results.about.id, "model": model}
         view |= {"source": cell.source, "target": cell.target}
         view |= {} if cell.labelled is None else {"labelled": str(cell.labelled)}
-        st.page_link(
-            "pages/errors.py",
-            label="See this cell's examples",
-            icon=":material/arrow_forward:",
-            icon_position="right",
-            query_params=view,
-        )
+        arrow_link("See this cell's examples", "errors", view)
 
 
 def _narrowed(cells: list[Cell]) -> Cell:
-    """One widget for each way in which the cells differ. The default is out of domain."""
+    """One widget for each way in which the cells differ. The default is cross-corpus."""
     source = choice("Trained on", dict.fromkeys(c.source for c in cells), "source", width=220)
     cells = [cell for cell in cells if cell.source == source]
     targets = list(dict.fromkeys(cell.target for cell in cells))

@@ -1,63 +1,42 @@
 """The map of context vectors. Another process lays it out, while the page shows its progress."""
 
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+
 import pandas as pd
 import streamlit as st
 
-from bioshift.dashboard.controls import controls, named_choice
-from bioshift.dashboard.show import show_figure
-from bioshift.dashboard.text import finding, plain, show_user_error
-from bioshift.dashboard.view import choice, text_hidden
+from bioshift.dashboard.text import show_user_error
+from bioshift.dashboard.view import text_hidden
 from bioshift.errors import UserError
 from bioshift.inspection import points, projection
 from bioshift.inspection.projection import METHODS, Projection
-from bioshift.reporting.figures.shift import COLOURINGS, projection_figure
+from bioshift.reporting.blocks import Block
 from bioshift.scoring.results import Results
 from bioshift.studies import study as studies
 
 FAILURE = "projection-failure"
-OTHER_MAPS = "Any map can be drawn in the workspace where a study was run."
 
 
-def show_projection(results: Results, model: str) -> None:
-    is_live, packed = results.about.origin == "live", results.points
-    measured = results.means[results.means.distance.notna()]
-    spaces = measured if is_live else packed
-    if spaces.empty or not (sources := list(spaces.source[spaces.model == model].unique())):
-        if results.about.origin == "published":
-            st.caption("This study holds distances but no vectors, so it has no map of them.")
-        else:
-            st.info(plain(f"No map of {model} was included in this study. {OTHER_MAPS}"))
-        return
-    st.subheader("Map of the context vectors")
-    lead = st.container()
-    with controls():
-        source = choice("Trained on", sources, "source", width=260)
-        methods = {
-            key: name for key, name in METHODS.items() if is_live or key in set(packed.method)
-        }
-        method = named_choice("Method", methods, "method", buttons=True)
-        colour_by = named_choice("Colour by", COLOURINGS, "colour", buttons=True)
-    if is_live:
-        table = stored_points(
-            projection.plan(studies.load(results.about.id), model, source, method)
-        )
-    else:
-        table = packed[
-            (packed.model == model) & (packed.source == source) & (packed.method == method)
-        ]
-        if table.empty:
-            st.info(f"This map was not included in the study. {OTHER_MAPS}")
-        elif absent := sorted(set(measured.source[measured.model == model]) - set(sources)):
-            st.caption(plain(f"Not included: the maps from {', '.join(absent)}. {OTHER_MAPS}"))
+def without_hidden_text(results: Results) -> Results:
+    """A pack may carry its points' text."""
+    if results.about.has_text and text_hidden():
+        return replace(results, points=results.points.drop(columns="text"))
+    return results
+
+
+def live_map(
+    results: Results,
+    model: str,
+    source: str,
+    method: str,
+    show: Callable[[pd.DataFrame], Iterable[Block]],
+) -> Iterable[Block]:
+    """What `show` makes of the map's points, or nothing while they are computed."""
+    table = stored_points(projection.plan(studies.load(results.about.id), model, source, method))
     if table is None or table.empty:
-        return
-    with lead:
-        finding(*points.separation(table, model, source))
-    shown = table[points.SHAREABLE] if text_hidden() else table
-    figure = projection_figure(shown, results.corpora, colour_by)
-    show_figure(figure, f"{METHODS[method]} of {model} from {source}")
-    example = "pair of mentions" if results.task == "relations" else "sentence"
-    st.caption(f"{len(table):,} points, each a {example} from a corpus's scored documents.")
+        return ()
+    return show(table[points.SHAREABLE] if text_hidden() else table)
 
 
 def stored_points(planned: Projection) -> pd.DataFrame | None:

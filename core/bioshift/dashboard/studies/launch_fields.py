@@ -8,10 +8,13 @@ from typing import Any
 import streamlit as st
 
 from bioshift.corpora.library import Entry
-from bioshift.studies import adapted, catalogue
-from bioshift.studies.curve import SIZES
+from bioshift.models import encoders, specs
+from bioshift.models.names import ModelName
+from bioshift.studies import adapted
 from bioshift.studies.design import CHOICES, LEAST, MOST, Design
-from bioshift.studies.plan import split_recipe
+from bioshift.studies.kinds import KINDS
+from bioshift.studies.kinds.curve import SIZES
+from bioshift.tasks import TASKS
 from bioshift.worker.launch import Machine
 
 # Design's field: (label, help)
@@ -78,7 +81,7 @@ def curve(
 def models(task: str, default: Sequence[str], key: str) -> tuple[str, ...]:
     chosen = st.multiselect(
         "Models",
-        [*adapted.names(), *catalogue.names(task)],
+        [*adapted.names(), *specs.short_names(task)],
         default,
         accept_new_options=True,
         placeholder="Choose, or type a Hub id or a folder",
@@ -90,11 +93,11 @@ def models(task: str, default: Sequence[str], key: str) -> tuple[str, ...]:
 
 
 def vectors(chosen: Sequence[str]) -> str | None:
-    if not any(split_recipe(model)[0] in ("lstm-ca", "cnn-a") for model in chosen):
+    if not any(specs.of_name(ModelName.parse(model)).reads_vectors for model in chosen):
         return None
     typed = st.text_input(
         "Word vectors",
-        placeholder=f"The embedding table of {catalogue.DEFAULT_VECTORS}",
+        placeholder=f"The embedding table of {encoders.DEFAULT_VECTORS}",
         help="For lstm-ca and cnn-a: an encoder's name, or the path of a word2vec file. "
         "The relations paper used BioWordVec.",
         **_kept("vectors"),
@@ -103,12 +106,12 @@ def vectors(chosen: Sequence[str]) -> str | None:
 
 
 def settings(design: Design) -> Design:
-    has_folds = design.kind == "crossval"
+    taken = KINDS[design.kind].settings
     chosen: dict[str, Any] = {"vectors": vectors(design.models)}
     with st.grid(4, min_column_width=165):
-        for name in ("protocol", "recipe") if has_folds else ("protocol", "recipe", "score_on"):
+        for name in ("protocol", "recipe", *{"score_on"}.intersection(taken)):
             chosen[name] = _option(name)
-        if has_folds:
+        if "folds" in taken:
             chosen["folds"] = _number("folds")
         chosen["seeds"] = _number("seeds")
         chosen["max_train"] = _number("max_train", "All", step=1000)
@@ -123,17 +126,17 @@ def settings(design: Design) -> Design:
             placeholder="By model",
             **_kept("lr"),
         )
-        if design.task == "relations":
+        if TASKS[design.task].relates_mentions:
             chosen["rule"] = _option("rule", index=None, placeholder="The protocol's rule")
-    if design.kind == "transfer" and len(design.corpora) > 1:
-        label = "Also train on all corpora but the target, pooled"
+    if "pooled" in taken and len(design.corpora) > 1:
+        label = "Also train on all corpora but the target (leave-one-corpus-out)"
         chosen["pooled"] = st.checkbox(label, **_kept("pooled"))
     return replace(design, **chosen)
 
 
 def _option(name: str, **options: Any) -> str | None:
     label, explanation = WORDS[name]
-    return st.selectbox(label, CHOICES[name], help=explanation, **options, **_kept(name))
+    return st.selectbox(label, list(CHOICES[name]), help=explanation, **options, **_kept(name))
 
 
 def _number(name: str, placeholder: str | None = None, step: int = 1) -> int | None:

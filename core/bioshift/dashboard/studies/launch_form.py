@@ -8,43 +8,42 @@ from bioshift.corpora import library
 from bioshift.corpora.library import Entry
 from bioshift.dashboard.corpora.views import obtain
 from bioshift.dashboard.studies import launch_fields as fields
-from bioshift.dashboard.studies.progress_words import count, roughly
+from bioshift.dashboard.studies.progress_words import roughly
 from bioshift.dashboard.text import finding, user_errors
-from bioshift.dashboard.view import choice, remember
-from bioshift.studies import catalogue, estimate, presets
+from bioshift.dashboard.view import named_choice, remember
+from bioshift.models.encoders import default_encoder
+from bioshift.studies import estimate, presets
 from bioshift.studies.design import Design
+from bioshift.studies.kinds import KINDS
+from bioshift.studies.kinds.base import StudyKind
 from bioshift.studies.plan import plan
+from bioshift.tasks import TASKS
+from bioshift.tasks.base import Task
+from bioshift.wording import counted
 from bioshift.worker import launch
 from bioshift.worker.launch import Machine
 
-TASKS = {"relations": "Relations", "entities": "Entities"}
-KINDS = {"transfer": "Transfer matrix", "crossval": "Cross-validation", "curve": "Learning curve"}
 PRESETS = {"quick": "Quick look", "paper": "As in the paper", "custom": "Custom"}
-QUESTIONS = {
-    "transfer": "Trains on each corpus and scores on all of them: how much of a score survives?",
-    "crossval": "Scores each model on folds of each corpus: which differences are real?",
-    "curve": "Trains on ever more of a target, with and without a source: annotate or transfer?",
-}
 
 
 def launch_form() -> None:
+    tasks = {name: name.capitalize() for name in TASKS}
+    kinds = {name: kind.label for name, kind in KINDS.items()}
     with st.container(horizontal=True, gap="medium"):
-        task = choice("Task", TASKS, "task", format_func=TASKS.__getitem__, buttons=True)
-        kind = choice("Kind", KINDS, "kind", format_func=KINDS.__getitem__, buttons=True)
-        preset = "curve"
-        if kind != "curve":
-            preset = choice(
-                "Settings", PRESETS, "preset", format_func=PRESETS.__getitem__, buttons=True
-            )
-    st.caption(QUESTIONS[kind])
+        task = TASKS[named_choice("Task", tasks, "task", buttons=True)]
+        kind = KINDS[named_choice("Kind", kinds, "kind", buttons=True)]
+        preset = "custom"
+        if kind.compares_models and task.quick.models and task.paper.models:
+            preset = named_choice("Settings", PRESETS, "preset", buttons=True)
+    st.caption(kind.purpose)
     entries = {
         entry.name: entry
         for entry in library.entries()
-        if entry.status != "gated" and (entry.has_relations or task == "entities")
+        if entry.status != "gated" and (entry.has_relations or not task.relates_mentions)
     }
     form, summary = st.columns([5, 2], gap="medium")
     with form:
-        forms = {"quick": _quick, "paper": _paper, "custom": _custom, "curve": _curve}
+        forms = {"quick": _quick, "paper": _paper, "custom": _custom}
         design = forms[preset](task, kind, entries)
     with form.expander("Name, device and cluster"):
         name = st.text_input("Name", placeholder="Made from its models and corpora", max_chars=100)
@@ -68,8 +67,10 @@ def _start(design: Design, machine: Machine) -> None:
     st.switch_page("pages/studies.py")
 
 
-def _quick(task: str, kind: str, entries: dict[str, Entry]) -> Design:
-    design = presets.quick(fields.corpora(entries, presets.SAMPLES, task), task, kind)
+def _quick(task: Task, kind: StudyKind, entries: dict[str, Entry]) -> Design:
+    design = presets.quick(
+        fields.corpora(entries, presets.SAMPLES, task.name), task.name, kind.name
+    )
     epochs = f" for {design.epochs} epochs" if design.epochs else ""
     st.caption(
         f"Runs {', '.join(design.models)} and a baseline{epochs}, on at most "
@@ -78,29 +79,26 @@ def _quick(task: str, kind: str, entries: dict[str, Entry]) -> Design:
     return design
 
 
-def _paper(task: str, kind: str, entries: dict[str, Entry]) -> Design:
-    corpora = fields.corpora(entries, presets.PAPER_CORPORA[task], f"{task}-paper")
-    models = fields.models(task, presets.PAPER_MODELS[task], f"{task}-paper")
+def _paper(task: Task, kind: StudyKind, entries: dict[str, Entry]) -> Design:
+    corpora = fields.corpora(entries, task.paper.corpora, f"{task.name}-paper")
+    models = fields.models(task.name, task.paper.models, f"{task.name}-paper")
     vectors = fields.vectors(models)
     st.caption(
         "The paper's way of making and scoring examples, and its training settings. Its corpora "
         "that need a data-use agreement are offered once you import them on the Corpora page."
     )
-    if kind != presets.PAPER_KINDS[task]:
-        st.caption(f"The paper's own study is a {KINDS[presets.PAPER_KINDS[task]].lower()}.")
-    return Design(kind, task, corpora, models, protocol="paper", vectors=vectors)
+    if kind.name != task.paper.kind:
+        st.caption(f"The paper's own study is a {KINDS[task.paper.kind].noun}.")
+    return Design(kind.name, task.name, corpora, models, protocol="paper", vectors=vectors)
 
 
-def _custom(task: str, kind: str, entries: dict[str, Entry]) -> Design:
-    corpora = fields.corpora(entries, presets.SAMPLES, task)
-    models = fields.models(task, [catalogue.default_encoder()], task)
-    return fields.settings(Design(kind, task, corpora, models))
-
-
-def _curve(task: str, kind: str, entries: dict[str, Entry]) -> Design:
-    corpora, sizes = fields.curve(entries, presets.SAMPLES, task)
-    models = fields.models(task, [catalogue.default_encoder()], task)
-    return fields.settings(Design(kind, task, corpora, models, sizes=sizes))
+def _custom(task: Task, kind: StudyKind, entries: dict[str, Entry]) -> Design:
+    if "sizes" in kind.settings:
+        corpora, sizes = fields.curve(entries, presets.SAMPLES, task.name)
+    else:
+        corpora, sizes = fields.corpora(entries, presets.SAMPLES, task.name), None
+    models = fields.models(task.name, [default_encoder()], task.name)
+    return fields.settings(Design(kind.name, task.name, corpora, models, sizes=sizes))
 
 
 def _estimate_and_launch(design: Design, machine: Machine, entries: dict[str, Entry]) -> None:
@@ -129,12 +127,12 @@ def _say(expected: estimate.Estimate, on_cluster: bool) -> None:
         return
     cached = f" ({expected.cached} already done)" if expected.cached else ""
     basis = (
-        "A rough guess: no runs of this kind have been timed here yet."
+        "A rough guess for two CPU cores: no runs of this kind have been timed here yet."
         if expected.untimed > 0.3
         else "Estimated from runs that finished in this workspace."
     )
     finding(
-        f"{count(expected.runs, 'run')}{cached}, {roughly(expected.seconds)}"
+        f"{counted(expected.runs, 'run')}{cached}, {roughly(expected.seconds)}"
         + (" for one worker; the cluster shares that out." if on_cluster else "."),
         f"{basis} The study goes on if you close this page.",
     )

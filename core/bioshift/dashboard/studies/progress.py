@@ -6,7 +6,7 @@ import streamlit as st
 
 from bioshift.dashboard.show import show_figure
 from bioshift.dashboard.studies import launch_fields, progress_details
-from bioshift.dashboard.studies.progress_words import activity, count, headline, spent
+from bioshift.dashboard.studies.progress_words import activity, headline, spent
 from bioshift.dashboard.text import finding, message, plain, user_errors
 from bioshift.dashboard.view import read_only
 from bioshift.reporting.figures.losses import loss_curves
@@ -14,14 +14,15 @@ from bioshift.reporting.figures.theme import file_stem
 from bioshift.studies import estimate, export, status
 from bioshift.studies.status import StudyStatus
 from bioshift.studies.study import StudyPlan
+from bioshift.wording import counted
 from bioshift.worker import launch
 
 POLL_SECONDS = 2
 MOST_LISTED = 6
 RESULT_PAGES = {
-    "transfer": {"transfer": "See the transfer matrix", "shift": "See the domain shift"},
-    "curve": {"transfer": "See the learning curve"},
-    "crossval": {"compare": "Compare the models"},
+    "transfer": "See the {}",
+    "shift": "See the domain shift",
+    "compare": "Compare the models",
 }
 
 
@@ -71,7 +72,8 @@ def _actions(study: StudyPlan, progress: StudyStatus) -> None:
                 launch.start(study, machine)
                 st.rerun()
     if progress.count("finished"):
-        for number, (page, label) in enumerate(RESULT_PAGES[study.design.kind].items()):
+        for number, page in enumerate(filter(RESULT_PAGES.get, study.kind.pages)):
+            label = RESULT_PAGES[page].format(study.kind.label.lower())
             is_next_step = progress.state == "finished" and not number
             if row.button(label, type="primary" if is_next_step else "secondary"):
                 st.switch_page(f"pages/{page}.py", query_params={"study": study.id})
@@ -107,7 +109,7 @@ def _failures(study: StudyPlan, progress: StudyStatus) -> None:
         if job.state == "failed":
             by_cause[job.progress.failure].append(job.job.label)
     for cause, labels in list(by_cause.items())[:MOST_LISTED]:
-        others = f" and {count(len(labels) - 1, 'other run')}" if labels[1:] else ""
+        others = f" and {counted(len(labels) - 1, 'other run')}" if labels[1:] else ""
         st.error(f"**{plain(labels[0])}{others} failed.** {message(cause)}")
     if len(by_cause) > MOST_LISTED:
         st.caption("The table of runs gives the other causes.")

@@ -9,13 +9,14 @@ import streamlit as st
 
 from bioshift import workspace
 from bioshift.dashboard.show import show_table
-from bioshift.dashboard.studies.progress_words import count, file_size
+from bioshift.dashboard.studies.progress_words import file_size
 from bioshift.dashboard.text import finding
 from bioshift.storage import store
 from bioshift.studies import status, summary
 from bioshift.studies import study as studies
 from bioshift.studies.status import StudyStatus
 from bioshift.studies.study import StudyPlan
+from bioshift.wording import counted
 
 
 def sections(study: StudyPlan, progress: StudyStatus) -> None:
@@ -75,7 +76,7 @@ def disk_use() -> None:
     sizes = Counter(store.disk_use(users))
     used, free = sum(sizes.values()), shutil.disk_usage(workspace.home()).free
     finding(
-        f"The results of {count(len(stored), 'study', 'studies')} take {file_size(used)}, "
+        f"The results of {counted(len(stored), 'study')} take {file_size(used)}, "
         f"and {file_size(free)} is free.",
         f"They are in {workspace.home()}. Studies share the runs that they have in common.",
     )

@@ -3,6 +3,7 @@
 from bioshift.studies import status
 from bioshift.studies.status import JobStatus, StudyStatus
 from bioshift.studies.study import StudyPlan
+from bioshift.wording import counted
 
 STAGES = {
     "starting": "loading",
@@ -12,15 +13,11 @@ STAGES = {
 }
 
 
-def count(number: int, noun: str, plural: str = "") -> str:
-    return f"{number:,} {noun if number == 1 else plural or f'{noun}s'}"
-
-
 def duration(seconds: float) -> str:
     for unit, size, limit in (("second", 1, 90), ("minute", 60, 90), ("hour", 3600, 48)):
         if seconds / size < limit:
-            return count(max(round(seconds / size), 1), unit)
-    return count(round(seconds / 86_400), "day")
+            return counted(max(round(seconds / size), 1), unit)
+    return counted(round(seconds / 86_400), "day")
 
 
 def roughly(seconds: float) -> str:
@@ -38,13 +35,13 @@ def spent(progress: StudyStatus) -> float:
 def headline(study: StudyPlan, progress: StudyStatus, seconds_left: float) -> tuple[str, str]:
     """A sentence, and a quieter one about what can be done next."""
     total, failed = len(progress.jobs), progress.count("failed")
-    done = f"{progress.count('finished')} of {count(total, 'run')} finished"
+    done = f"{progress.count('finished')} of {counted(total, 'run')} finished"
     done += f" and {failed} failed" if failed else ""
     resuming = "Resuming keeps finished runs, and goes on from the last finished epoch."
     match progress.state:
         case "finished":
             return (
-                f"Finished: {count(total, 'run')}, with {duration(spent(progress))} of training.",
+                f"Finished: {counted(total, 'run')}, with {duration(spent(progress))} of training.",
                 "",
             )
         case "running" if status.cancel_request(study).exists():

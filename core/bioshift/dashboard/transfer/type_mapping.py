@@ -27,8 +27,9 @@ def edit_type_mapping(results: Results) -> None:
         else "These corpora share no type, so no cell between two of them can be scored.",
         "Give two types the same shared name to compare them, or clear one to leave it out. Saving "
         "scores the stored predictions again, in every study of these corpora, and trains nothing."
-        + " A pooled model keeps the types that it was trained on."
-        * study.design.pooled,
+        + (
+            " A pooled model keeps the types that it was trained on." if study.design.pooled else ""
+        ),
     )
     table["Also in"] = [
         ", ".join(table.Corpus[(table["Shared type"] == kind) & (table.Corpus != name)].unique())

@@ -7,9 +7,9 @@ import pandas as pd
 import streamlit as st
 
 from bioshift.dashboard.show import show_table
-from bioshift.dashboard.studies.progress_words import count
 from bioshift.dashboard.text import Highlight, finding, marked_up, plain
 from bioshift.reporting.figures.theme import PALETTE
+from bioshift.wording import counted
 
 Row = dict[str, Any]
 NAMED = 3  # relations in the leading sentence
@@ -53,7 +53,7 @@ def _say_mentions(mentions: list[Row], types: list[str]) -> None:
         return
     tally = pd.Series([mention["type"] for mention in mentions]).value_counts()
     by_type = ", ".join(f"{number} {name}" for name, number in tally.items())
-    finding(f"The model finds {count(len(mentions), 'mention')}: {by_type}.")
+    finding(f"The model finds {counted(len(mentions), 'mention')}: {by_type}.")
 
 
 def _say_relations(pairs: list[Row], pairs_wanted: str) -> None:
@@ -64,7 +64,7 @@ def _say_relations(pairs: list[Row], pairs_wanted: str) -> None:
     names = list(dict.fromkeys(f"{p['head_text']} with {p['tail_text']}" for p in related))
     more = f"; and {len(names) - NAMED} more" if len(names) > NAMED else ""
     finding(
-        f"The model relates {len(related)} of {count(len(pairs), 'pair')}"
+        f"The model relates {len(related)} of {counted(len(pairs), 'pair')}"
         + (f": {'; '.join(names[:NAMED])}{more}." if related else ".")
     )
 

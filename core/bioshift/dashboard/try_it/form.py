@@ -70,7 +70,7 @@ def _fill(text: str, typed: dict[str, str]) -> None:
 
 def entity_model(models: dict[str, StoredModel]) -> StoredModel | None:
     """The model that is to find the mentions, unless the user marks them."""
-    finders = {run: model for run, model in models.items() if model.run.task == "entities"}
+    finders = {run: model for run, model in models.items() if not model.task.relates_mentions}
     if not finders:
         return None
     words = {BY_HAND: "The words that I type below"} | labels(finders)

@@ -77,7 +77,7 @@ def example_after(last: Example | None, model: StoredModel) -> Example | None:
 def _sentences(
     document: Document, schema: Schema, model: StoredModel, choosy: bool
 ) -> Iterator[tuple[str, dict[str, str]]]:
-    is_relations = model.run.task == "relations"
+    is_relations = model.task.relates_mentions
     wanted = model.paired_types if is_relations else schema.entity_types
     related = pairing.annotated(document, schema)
     for start, end in document.sentences:

@@ -1,6 +1,6 @@
-"""Where a batch's pieces lie while an encoder works on them, and attention in each arrangement.
+"""Where a batch's subwords lie while an encoder works on them, and attention in each arrangement.
 
-Only attention needs to know which row a piece is in. Everything else sees one list of pieces.
+Only attention needs to know which row a subword is in. Everything else sees one list of subwords.
 """
 
 import math
@@ -36,13 +36,13 @@ class Padded:
     def pack(self, padded: Tensor) -> Tensor:
         return padded.flatten(0, 1)
 
-    def unpack(self, pieces: Tensor) -> Tensor:
-        return pieces.unflatten(0, self.shape)
+    def unpack(self, subwords: Tensor) -> Tensor:
+        return subwords.unflatten(0, self.shape)
 
-    def at(self, pieces: Tensor, positions: Tensor) -> tuple[Tensor, "Padded"]:
-        """The pieces at some positions of each row, and their own layout."""
+    def at(self, subwords: Tensor, positions: Tensor) -> tuple[Tensor, "Padded"]:
+        """The subwords at some positions of each row, and their own layout."""
         fewer = Padded(positions, self.heads)
-        return fewer.pack(at_positions(self.unpack(pieces), positions)), fewer
+        return fewer.pack(at_positions(self.unpack(subwords), positions)), fewer
 
     def attend(self, queries: Tensor, keys: Tensor, values: Tensor, _: Any, rate: float) -> Tensor:
         queries, keys, values = (
@@ -57,8 +57,8 @@ class Padded:
 class Packed:
     """Leaves the padding out, for a CPU. Attention works on blocks of rows of like length.
 
-    The list ends in spare pieces, and each row of a block in a spare place. Nothing reads either,
-    so their gradients are zero, and they stand in for each other when pieces are moved.
+    The list ends in spare subwords, and each row of a block in a spare place. Nothing reads either,
+    so their gradients are zero, and they stand in for each other when subwords are moved.
     """
 
     def __init__(
@@ -71,15 +71,15 @@ class Packed:
         places = np.zeros(_usual_size(total + 1, width), np.int64)
         places[:total] = np.flatnonzero(real)
         self.places = torch.from_numpy(places)
-        self.piece_at = torch.from_numpy((starts[:, None] + np.arange(real.shape[1])) * real)
+        self.subword_at = torch.from_numpy((starts[:, None] + np.arange(real.shape[1])) * real)
 
         self.masks, to_blocks = [], []
         for block in self.blocks:
             steps = np.arange(sizes[block].max() + 1)
             inside = steps < sizes[block, None]
-            pieces = np.where(inside, starts[block, None] + steps, total)
+            subwords = np.where(inside, starts[block, None] + steps, total)
             self.masks.append(_additive(torch.from_numpy(inside)))
-            to_blocks.append((heads * pieces[:, None] + np.arange(heads)[:, None]).ravel())
+            to_blocks.append((heads * subwords[:, None] + np.arange(heads)[:, None]).ravel())
         there, back = np.concatenate(to_blocks), np.empty(heads * len(places), np.int64)
         back[there] = np.arange(len(there))
         back[heads * total :] = back[heads * total]
@@ -89,13 +89,13 @@ class Packed:
     def pack(self, padded: Tensor) -> Tensor:
         return padded.flatten(0, 1).index_select(0, self.places)
 
-    def unpack(self, pieces: Tensor) -> Tensor:
-        return F.embedding(self.piece_at, pieces)
+    def unpack(self, subwords: Tensor) -> Tensor:
+        return F.embedding(self.subword_at, subwords)
 
-    def at(self, pieces: Tensor, positions: Tensor) -> tuple[Tensor, "Packed"]:
+    def at(self, subwords: Tensor, positions: Tensor) -> tuple[Tensor, "Packed"]:
         fewer = Packed(positions, self.heads, self.width, self.blocks)
-        wanted = fewer.pack(self.piece_at.gather(1, positions.clamp(min=0)))
-        return F.embedding(wanted, pieces), fewer
+        wanted = fewer.pack(self.subword_at.gather(1, positions.clamp(min=0)))
+        return F.embedding(wanted, subwords), fewer
 
     def attend(
         self, queries: Tensor, keys: Tensor, values: Tensor, asking: Any, rate: float
@@ -107,10 +107,10 @@ class Packed:
         attended = torch.cat([part.flatten(0, 2) for part in parts]).to(queries.dtype)
         return _Move.apply(attended, asking.back, asking.there).view(queries.shape)
 
-    def _in_blocks(self, pieces: Tensor) -> list[Tensor]:
+    def _in_blocks(self, subwords: Tensor) -> list[Tensor]:
         """Each block as [row, head, place, feature]."""
         size = self.width // self.heads
-        moved = _Move.apply(pieces.view(-1, size), self.there, self.back).float()
+        moved = _Move.apply(subwords.view(-1, size), self.there, self.back).float()
         parts = zip(moved.split(self.block_sizes), self.blocks, strict=True)
         return [part.view(len(block), self.heads, -1, size) for part, block in parts]
 
@@ -144,11 +144,11 @@ def _of_like_length(sizes: np.ndarray) -> list[np.ndarray]:
     return blocks
 
 
-def _usual_size(pieces: int, width: int) -> int:
+def _usual_size(subwords: int, width: int) -> int:
     """Each size of bf16 product keeps kernels of its own, so few sizes are used. The wider the
-    encoder, the more a spare piece costs, and the closer the sizes are."""
+    encoder, the more a spare subword costs, and the closer the sizes are."""
     in_a_doubling = max(4, width // 64)
-    size = 2 ** (math.ceil(in_a_doubling * math.log2(pieces)) / in_a_doubling)
+    size = 2 ** (math.ceil(in_a_doubling * math.log2(subwords)) / in_a_doubling)
     return 16 * math.ceil(size / 16)
 
 

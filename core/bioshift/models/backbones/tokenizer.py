@@ -30,7 +30,7 @@ class Tokenizer(Splitter):
     def special(self, *names: str) -> int:
         return next((self.vocabulary[n] for n in names if n in self.vocabulary), self.closing)
 
-    def pieces(self, words: Sequence[str]) -> Ragged:
+    def subwords(self, words: Sequence[str]) -> Ragged:
         """A row for each word, tokenised alone."""
         found = self.alone(words)
         return Ragged.of_sizes(found.ids, found.counts)

@@ -7,69 +7,39 @@ from typing import NamedTuple
 import numpy as np
 import torch
 from numpy.typing import ArrayLike
-from torch import Tensor, nn
+from torch import Tensor
 
 from bioshift.errors import UserError
-from bioshift.models.backbones.bert import Bert
+from bioshift.models.backbones.any_family import AnyFamily
+from bioshift.models.backbones.base import LONGEST_WINDOW, Backbone
+from bioshift.models.backbones.families import family_of
 from bioshift.models.backbones.layout import at_positions
-from bioshift.models.backbones.pretrained import Weights, read_config
+from bioshift.models.backbones.packed_bert import PackedBert
 from bioshift.models.backbones.tokenizer import load_tokenizer
+from bioshift.models.backbones.weights import Weights, read_config
+from bioshift.models.base import Pretrained
 from bioshift.models.network import Batch, Features, Network, masked_mean
-from bioshift.models.ragged import PAD, Ragged
-from bioshift.studies.catalogue import is_bert_like
-from bioshift.studies.checkpoints import Checkpoint, fetch
+from bioshift.models.ragged import Ragged
 from bioshift.tasks.examples import Examples
 
 CONTEXT_LAYERS = 4
-LONGEST_WINDOW = 256
 HEAD_DROPOUT = 0.1
 
 
 class Tokenised(NamedTuple):
     """Ranges of words laid end to end, as subwords."""
 
-    pieces: np.ndarray  # ending in the two special tokens
-    offset: np.ndarray  # where each word's own pieces start
-    joined: np.ndarray  # whether each word begins inside the piece before those
+    subwords: np.ndarray  # ending in the two special tokens
+    offset: np.ndarray  # where each word's own subwords start
+    joined: np.ndarray  # whether each word begins inside the subword before those
     shift: np.ndarray  # for each range, what turns a word of the corpus into one of these
 
 
-class OtherFamily(nn.Module):
-    """Any other encoder that transformers knows, such as ELECTRA or DeBERTa, at its own speed."""
-
-    def __init__(self, folder: Path) -> None:
-        super().__init__()
-        from transformers import AutoModel
-
-        try:
-            self.model, report = AutoModel.from_pretrained(
-                folder, dtype=torch.float32, trust_remote_code=False, output_loading_info=True
-            )
-        except (OSError, ValueError, RuntimeError) as error:
-            raise UserError(f"The model in {folder} did not load: {error}") from error
-        if missing := sorted(key for key in report["missing_keys"] if "pooler" not in key):
-            raise UserError(f"The weights in {folder} did not load: {missing[0]} is missing.")
-        config = self.model.config
-        self.vocabulary_size, self.width = config.vocab_size, config.hidden_size
-        self.limit = getattr(config, "max_position_embeddings", LONGEST_WINDOW) - 2
-
-    def train_only(self, pieces: Tensor) -> None:
-        """Trains its whole table."""
-
-    def forward(self, tokens: Tensor, read: Tensor | None = None, last: int = 1) -> list[Tensor]:
-        real = tokens != PAD
-        padded = tokens.where(real, self.model.config.pad_token_id or 0)
-        output = self.model(input_ids=padded, attention_mask=real.long(), output_hidden_states=True)
-        top = output.last_hidden_state
-        states = [*output.hidden_states[1:-1], top if read is None else at_positions(top, read)]
-        return states[-last:]
-
-
-def load_encoder(folder: Path) -> Bert | OtherFamily:
+def load_backbone(folder: Path) -> Backbone:
+    """The packed BERT for a family that it computes, since it is faster; or else transformers."""
     config = read_config(folder)
-    if is_bert_like(config):
-        return Bert(config, Weights(folder))
-    return OtherFamily(folder)
+    family = family_of(config)
+    return PackedBert(family, config, Weights(folder)) if family else AnyFamily(folder)
 
 
 class EncoderNetwork(Network):
@@ -80,11 +50,11 @@ class EncoderNetwork(Network):
 
     frozen_states: Tensor
 
-    def __init__(self, checkpoint: Checkpoint) -> None:
+    def __init__(self, pretrained: Pretrained) -> None:
         super().__init__()
-        self.folder = fetch(checkpoint)
-        self.encoder = load_encoder(self.folder)
-        self.tokenizer = load_tokenizer(self.folder, checkpoint.revision)
+        self.folder = pretrained.path
+        self.encoder = load_backbone(self.folder)
+        self.tokenizer = load_tokenizer(*pretrained)
         self.width = self.encoder.width
         self.room = min(self.encoder.limit, LONGEST_WINDOW) - 2  # beside the special tokens
 
@@ -103,15 +73,14 @@ class EncoderNetwork(Network):
                 "Put the model's own tokenizer files there."
             )
         shift = np.cumsum(ends[:, 1] - ends[:, 0]) - ends[:, 1]
-        pieces = np.append(ids, [self.tokenizer.opening, self.tokenizer.closing])
-        return Tokenised(pieces, np.append(0, np.cumsum(counts)), joined, shift[row_of])
+        subwords = np.append(ids, [self.tokenizer.opening, self.tokenizer.closing])
+        return Tokenised(subwords, np.append(0, np.cumsum(counts)), joined, shift[row_of])
 
     def prepare(self, features: Features) -> None:
         self.encoder.train_only(torch.from_numpy(np.unique(features["tokens"].values)))
 
     def encode(self, batch: Batch, with_context: bool) -> tuple[Tensor, Tensor | None]:
         if "frozen" in batch:
-            assert isinstance(self.encoder, Bert)
             lower = self.frozen_states[batch["frozen"].clamp(min=0)]
             return self.encoder.above_frozen(lower, batch["tokens"], batch["read"]), None
         if not with_context:
@@ -123,7 +92,7 @@ class EncoderNetwork(Network):
         return at_positions(states[-1], batch["read"]), torch.stack(means).mean(0)
 
 
-def enclosed(pieces: np.ndarray, *slices: tuple[np.ndarray, np.ndarray]) -> Ragged:
+def enclosed(subwords: np.ndarray, *slices: tuple[np.ndarray, np.ndarray]) -> Ragged:
     """Rows spliced from what `subwords_of` gave, between the two special tokens."""
-    end = len(pieces)
-    return Ragged.spliced(pieces, (end - 2, end - 1), *slices, (end - 1, end))
+    end = len(subwords)
+    return Ragged.spliced(subwords, (end - 2, end - 1), *slices, (end - 1, end))

@@ -1,4 +1,4 @@
-"""Masked-language-model training: hide some pieces, and predict them from the rest."""
+"""Masked-language-model training: hide some subwords, and predict them from the rest."""
 
 from itertools import pairwise
 
@@ -8,51 +8,31 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 
 from bioshift.errors import UserError
-from bioshift.models.backbones.bert import Bert, Dense, Norm
-from bioshift.models.backbones.pretrained import Weights, read_config
+from bioshift.models.backbones.packed_bert import Dense, Norm
+from bioshift.models.backbones.weights import Weights, read_config
+from bioshift.models.base import Pretrained
 from bioshift.models.heads.encoder import EncoderNetwork, enclosed
 from bioshift.models.network import Batch, Features
 from bioshift.models.ragged import Ragged
-from bioshift.studies.catalogue import ROBERTA_FAMILY
-from bioshift.studies.checkpoints import Checkpoint
 from bioshift.tasks.examples import Examples
 from bioshift.tasks.words import ranges
 
 PREDICTED_SHARE = 0.15
-MASKED_SHARE, SWAPPED_SHARE = 0.8, 0.1  # of the predicted pieces; the rest stay as they are
+MASKED_SHARE, SWAPPED_SHARE = 0.8, 0.1  # of the predicted subwords; the rest stay as they are
 ROW_LENGTH = 128
-
-# The head's dense layer, its norm, its output layer and that layer's bias, as each family has them.
-HEADS = {
-    "bert": (
-        *("cls.predictions.transform.dense", "cls.predictions.transform.LayerNorm"),
-        *("cls.predictions.decoder", "cls.predictions.bias"),
-    ),
-    "distilbert": (
-        "vocab_transform",
-        "vocab_layer_norm",
-        "vocab_projector",
-        "vocab_projector.bias",
-    ),
-    **dict.fromkeys(
-        ROBERTA_FAMILY, ("lm_head.dense", "lm_head.layer_norm", "lm_head.decoder", "lm_head.bias")
-    ),
-}
 
 
 class MaskedLm(EncoderNetwork):
-    encoder: Bert
-
-    def __init__(self, checkpoint: Checkpoint) -> None:
-        super().__init__(checkpoint)
+    def __init__(self, pretrained: Pretrained) -> None:
+        super().__init__(pretrained)
         self.mask = self.tokenizer.special("[MASK]", "<mask>")
-        if not isinstance(self.encoder, Bert) or self.mask == self.tokenizer.closing:
+        if not self.encoder.family or self.mask == self.tokenizer.closing:
             raise UserError(
-                f"{checkpoint.location} cannot be adapted. Choose an encoder of the BERT, RoBERTa "
-                "or DistilBERT kind whose vocabulary has a mask token."
+                f"The model in {self.folder} cannot be adapted. Choose an encoder of the BERT, "
+                "RoBERTa or DistilBERT kind whose vocabulary has a mask token."
             )
         config, weights = read_config(self.folder), Weights(self.folder)
-        dense, norm, self.output_name, self.bias_name = HEADS[config["model_type"]]
+        dense, norm, self.output_name, self.bias_name = self.encoder.family.head
         self.had_head = f"{dense}.weight" in weights
         if not self.had_head:  # it then starts by looking for each state's nearest embedding
             zeros, size = torch.zeros(self.width), self.encoder.vocabulary_size
@@ -88,7 +68,7 @@ class MaskedLm(EncoderNetwork):
         _, low, high = np.array(rows, np.int64).T
         sizes = np.rint(PREDICTED_SHARE * (high - low)).astype(np.int64).clip(1)
         labels = Ragged.of_sizes(np.zeros(sizes.sum(), np.int64), sizes)  # `redrawn` fills them in
-        return {"tokens": enclosed(text.pieces, (low, high)), "labels": labels}
+        return {"tokens": enclosed(text.subwords, (low, high)), "labels": labels}
 
     def prepare(self, features: Features) -> None:
         if not self.had_head:
@@ -115,7 +95,7 @@ class MaskedLm(EncoderNetwork):
 
     def forward(self, batch: Batch, with_context: bool = False) -> tuple[Tensor, Tensor | None]:
         states = self.norm(F.gelu(self.transform(self.encode(batch, False)[0])))
-        output = self.encoder.pieces.rows if self.untied is None else self.untied
+        output = self.encoder.trained_embeddings() if self.untied is None else self.untied
         return F.linear(states, output, self.bias), None
 
     def head_weights(self) -> dict[str, Tensor]:

@@ -8,13 +8,12 @@ import numpy as np
 import pandas as pd
 from torch import Tensor, nn
 
-from bioshift.models.backbones.bert import Dense
-from bioshift.models.backbones.pretrained import Weights
-from bioshift.models.base import type_words
+from bioshift.models.backbones.packed_bert import Dense
+from bioshift.models.backbones.weights import Weights
+from bioshift.models.base import Pretrained, type_words
 from bioshift.models.heads.encoder import HEAD_DROPOUT, EncoderNetwork, enclosed
 from bioshift.models.network import Batch, Features, dropout, full_precision, pair_labels
 from bioshift.models.ragged import Ragged, both_ends
-from bioshift.studies.checkpoints import Checkpoint
 from bioshift.tasks.examples import Examples
 
 PAPER_LENGTH = 128
@@ -22,13 +21,15 @@ LONGEST_TYPE = 30  # characters
 
 
 class PairClassifier(EncoderNetwork):
-    def __init__(self, checkpoint: Checkpoint, placeholders: bool = False) -> None:
-        super().__init__(checkpoint)
-        self.placeholders = placeholders
-        self.pool: nn.Module = nn.Linear(self.width * (1 if placeholders else 2), self.width)
-        self.activation = nn.Tanh() if placeholders else nn.GELU()
+    has_paper_schedule = True  # from BioBERT's own script
+
+    def __init__(self, pretrained: Pretrained, paper: bool = False) -> None:
+        super().__init__(pretrained)
+        self.placeholders = paper
+        self.pool: nn.Module = nn.Linear(self.width * (1 if paper else 2), self.width)
+        self.activation = nn.Tanh() if paper else nn.GELU()
         self.classify = nn.Linear(self.width, 2)
-        if placeholders:
+        if paper:
             self.room = min(self.room, PAPER_LENGTH - 2)
             if "pooler.dense.weight" in (weights := Weights(self.folder)):
                 self.pool = Dense(weights, "pooler.dense")
@@ -44,7 +45,7 @@ class PairClassifier(EncoderNetwork):
         table = examples.table
         types, names = pd.concat([table.head_type, table.tail_type]).factorize()
         extras = [marker for name in names for marker in self.markers(name)]
-        pieces, offset, joined, shift = self.subwords_of(
+        subwords, offset, joined, shift = self.subwords_of(
             examples, table["first"], table["stop"], extras
         )
         # Four markers a pair. Sorting them by place also serves mentions that nest or cross.
@@ -78,7 +79,7 @@ class PairClassifier(EncoderNetwork):
         ends = 1 + np.cumsum([stop - start for start, stop in slices], axis=0)
         at = np.take_along_axis(ends[0:10:3].T, np.argsort(order, axis=1), 1)  # of each marker
         return {
-            "tokens": enclosed(pieces, *slices),
+            "tokens": enclosed(subwords, *slices),
             "read": Ragged.of_table(at[:, :1] * 0 if self.placeholders else at[:, ::2]),
             "context": Ragged.of_table(np.stack([ends[3], ends[6] + 1], 1)),  # with its markers
             "labels": pair_labels(examples),

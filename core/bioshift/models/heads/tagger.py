@@ -1,5 +1,5 @@
-"""An encoder tags each word at its first piece. As in the paper, it can tag every piece instead,
-with types and no beginnings."""
+"""An encoder tags each word at its first subword. As in the paper, it can tag every subword
+instead, with types and no beginnings."""
 
 from collections.abc import Iterator, Sequence
 
@@ -7,19 +7,18 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from bioshift.models.base import Prediction
+from bioshift.models.base import Prediction, Pretrained
 from bioshift.models.heads.encoder import HEAD_DROPOUT, EncoderNetwork, enclosed
 from bioshift.models.network import Batch, Features, dropout, full_precision
 from bioshift.models.ragged import Ragged
-from bioshift.studies.checkpoints import Checkpoint
 from bioshift.tasks.entities import tagging
 from bioshift.tasks.examples import Examples
 from bioshift.tasks.words import ranges
 
 
 def windows(offset: np.ndarray, first: int, stop: int, room: int) -> Iterator[tuple[int, ...]]:
-    """Cover a sentence with windows of at most `room` pieces, as (first word, stop word, first
-    piece, stop piece). Each word is tagged in one window, which reaches past it on both sides."""
+    """Cover a sentence with windows of at most `room` subwords, as (first word, stop word, first
+    subword, stop subword). Each word is tagged in one window, which reaches past it both ways."""
     start, end = offset[first], offset[stop]
     if end - start <= room:
         yield first, stop, start, end
@@ -35,12 +34,10 @@ def windows(offset: np.ndarray, first: int, stop: int, room: int) -> Iterator[tu
 
 
 class Tagger(EncoderNetwork):
-    def __init__(
-        self, checkpoint: Checkpoint, types: Sequence[str], by_subword: bool = False
-    ) -> None:
-        super().__init__(checkpoint)
-        self.types, self.by_subword = list(types), by_subword
-        self.classify = nn.Linear(self.width, 1 + len(types) * (1 if by_subword else 2))
+    def __init__(self, pretrained: Pretrained, types: Sequence[str], paper: bool = False) -> None:
+        super().__init__(pretrained)
+        self.types, self.by_subword = list(types), paper
+        self.classify = nn.Linear(self.width, 1 + len(types) * (1 if paper else 2))
         nn.init.normal_(self.classify.weight, std=0.02)
         nn.init.zeros_(self.classify.bias)
         # One subword can hold several words, as ")." does. This tells the later from the first.
@@ -57,7 +54,7 @@ class Tagger(EncoderNetwork):
 
     def features(self, examples: Examples) -> Features:
         table = examples.table
-        pieces, offset, _, shift = self.subwords_of(examples, table["first"], table["stop"])
+        subwords, offset, _, shift = self.subwords_of(examples, table["first"], table["stop"])
         laid = zip(table["first"] + shift, table["stop"] + shift, strict=True)
         rows = [
             (sentence, *window)
@@ -77,7 +74,7 @@ class Tagger(EncoderNetwork):
             tagged = offset[ranges(first, stop)] - (counts == 0)
             labels = Ragged.of_sizes(tags, sizes)
         features = {
-            "tokens": enclosed(pieces, (low, high)),
+            "tokens": enclosed(subwords, (low, high)),
             "read": Ragged.of_sizes(1 + tagged - np.repeat(low, sizes), sizes),
             "context": Ragged.of_table(np.stack([np.ones_like(low), 1 + high - low], 1)),
             "labels": labels,

@@ -1,14 +1,18 @@
 """Compare models: every test, verdict and piece of advice for one set of scores."""
 
 from dataclasses import asdict, dataclass
+from functools import cached_property
 from typing import Any
 
 import pandas as pd
 
 from bioshift.errors import UserError
-from bioshift.stats.advice import Advice, advise
-from bioshift.stats.pairs import across_corpora, pairs_of, power_warning, within_corpora
-from bioshift.stats.ranks import Ranking, by_domain, friedman_finding, rank_models
+from bioshift.reporting.compare import verdicts
+from bioshift.reporting.compare.advice import Advice, advise
+from bioshift.stats.advice import Obstacle, Recommendation, recommend
+from bioshift.stats.pairs import across_corpora, pairs_of, underpowered, within_corpora
+from bioshift.stats.parents import Adaptation, against_parents
+from bioshift.stats.ranks import Ranking, by_domain, rank_models
 from bioshift.stats.scores import Scores
 from bioshift.stats.significance import T_TESTS
 
@@ -22,16 +26,22 @@ class Comparison:
     reference: str | None
     margin: float
     t_test: str
-    advice: Advice
+    recommendation: Recommendation | Obstacle
+    adaptation: Adaptation
     pairs: pd.DataFrame  # Wilcoxon's test across corpora
     fold_pairs: pd.DataFrame  # the t-test on each corpus
     ranking: Ranking | None
     domains: pd.DataFrame
 
+    @cached_property
+    def advice(self) -> Advice:
+        """`recommendation` and `adaptation`, in sentences."""
+        return advise(self.scores, self.recommendation, self.adaptation, self.margin)
+
     @property
     def notes(self) -> list[str]:
         """What a reader must know about the scores before trusting the tests."""
-        return [*self.scores.warnings(), *self.scores.remarks]
+        return [*verdicts.warnings(self.scores), *self.scores.remarks]
 
     @property
     def friedman_p(self) -> float | None:
@@ -39,11 +49,12 @@ class Comparison:
 
     @property
     def friedman_finding(self) -> str:
-        return friedman_finding(self.scores.complete)
+        return verdicts.friedman_finding(self.scores.complete, self.ranking)
 
     @property
     def power_warning(self) -> str | None:
-        return power_warning(self.pairs)
+        found = underpowered(self.pairs)
+        return verdicts.power_warning(found) if found else None
 
     def to_dict(self) -> dict[str, Any]:
         """Plain values for JSON, with None for whatever could not be computed."""
@@ -96,7 +107,8 @@ def compare(
         reference,
         margin,
         t_test,
-        advice=advise(scores, margin, t_test),
+        recommendation=recommend(scores, margin, t_test),
+        adaptation=against_parents(scores, margin, t_test),
         pairs=across_corpora(scores, pairs, margin),
         fold_pairs=within_corpora(scores, pairs, margin, t_test),
         ranking=rank_models(scores.complete),

@@ -5,20 +5,15 @@ from pathlib import Path
 
 from bioshift.corpora.files import File
 from bioshift.errors import UserError
+from bioshift.models.encoders import ENCODERS, SHORT_NAMES
 from bioshift.reporting import caveats, study_index
 from bioshift.reporting.compare.score_tables import read_scores
 from bioshift.scoring.results import Results
 from bioshift.stats.scores import Scores
 from bioshift.studies import adapted
-from bioshift.studies.catalogue import ENCODERS
+from bioshift.tasks.scorer import Metric
 from bioshift.wording import listed
 
-# The name of the choice: the column of `Results.cells`, and the measure's name in sentences.
-ENTITY_SCORES = {
-    "strict": ("f1", "strict span F1"),
-    "overlap": ("overlap_f1", "overlap F1"),
-    "subword": ("subword_f1", "subword F1"),
-}
 TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx")
 
 
@@ -38,14 +33,10 @@ def from_file(source: Path | File) -> Scores:
     return catalogued(read_scores(source))
 
 
-def score_choices(results: Results) -> list[str]:
-    """The keys of ENTITY_SCORES that this study can be compared by."""
-    cells = results.cells
-    return [
-        name
-        for name, (column, _) in ENTITY_SCORES.items()
-        if results.task == "entities" and not results.about.measure and cells[column].notna().any()
-    ]
+def score_choices(results: Results) -> dict[str, str]:
+    """The scores that this study's models can be compared by: option -> column of its cells."""
+    metrics = {} if results.about.measure else results.task.scorer.metrics
+    return {m.option: k for k, m in metrics.items() if m.option and results.cells[k].notna().any()}
 
 
 def added_baseline(results: Results) -> str | None:
@@ -54,32 +45,33 @@ def added_baseline(results: Results) -> str | None:
 
 
 def from_results(results: Results, score: str | None = None, baseline: bool = False) -> Scores:
-    """A study's in-domain cells. A baseline that nobody asked for joins only with `baseline`.
+    """A study's in-corpus cells. A baseline that nobody asked for joins only with `baseline`.
 
     It would otherwise cost every comparison some power.
     """
-    if results.about.design.kind == "curve":
+    if not results.kind.compares_models:
         raise UserError(
-            f"{results.about.id} is a learning curve, which the Transfer page shows. "
+            f"{results.about.id} is a {results.kind.noun}, which the Transfer page shows. "
             "To compare models, choose a cross-validation or a transfer study."
         )
-    column, measure = ENTITY_SCORES.get(score or "", ("f1", results.measure))
+    column = score_choices(results).get(score or "", "f1")
+    metric = results.task.scorer.metrics[column]
     if score and score not in score_choices(results) and score not in results.measure.split():
         others = listed(score_choices(results), "or")
         remedy = f"Choose {others}." if others else f"Its only score is {results.measure}."
         raise UserError(f"This study has no score named '{score}'. {remedy}")
     cells = results.cells[results.cells["source"] == results.cells["target"]]
-    rows = cells.assign(corpus=cells["target"], f1=cells.get(column, cells["f1"]))
+    rows = cells.assign(corpus=cells["target"], f1=cells[column])
     scores = Scores(
         rows.filter(["corpus", "model", "fold", "seed", "f1", "seconds"]),
-        measure,
+        results.about.measure or metric.name,
         corpus_domains={name: facts.domain for name, facts in results.about.corpora.items()},
-        remarks=tuple(_remarks(results, score)),
+        remarks=tuple(_remarks(results, metric)),
         cautions=(*caveats.overlaps(results), *caveats.of_method(results)),
-        in_domain_only=results.about.design.kind == "transfer",
+        in_corpus_only=results.kind.is_matrix,
     )
-    if making := results.about.provenance:  # its adapted encoders may not be on this machine
-        own = {model: facts for model, facts in making.models.items() if facts.parent}
+    if provenance := results.about.provenance:  # its adapted encoders may not be on this machine
+        own = {model: facts for model, facts in provenance.models.items() if facts.parent}
         domains = {model: facts.domain for model, facts in own.items() if facts.domain}
         parents = {model: facts.parent for model, facts in own.items()}
         sizes = {model: facts.layers * facts.width**2 for model, facts in own.items()}
@@ -87,7 +79,7 @@ def from_results(results: Results, score: str | None = None, baseline: bool = Fa
     if (added := added_baseline(results)) and not baseline:
         scores = _set_aside(scores, added)
     # The names in another's study must not be looked up as paths on this machine.
-    return catalogued(scores, are_local=results.about.origin == "live")
+    return catalogued(scores, are_local=results.is_live)
 
 
 def as_first_shown(results: Results) -> Scores:
@@ -95,32 +87,23 @@ def as_first_shown(results: Results) -> Scores:
     return from_results(results, baseline=len(results.models) == 2)
 
 
-def _remarks(results: Results, score: str | None) -> list[str]:
+def _remarks(results: Results, metric: Metric) -> list[str]:
     about, remarks = results.about, list(results.about.remarks)
-    if about.design.kind == "transfer":  # its own remarks are about the whole matrix
+    if not results.kind.has_folds:  # its own remarks are about the whole matrix
         remarks = [
-            "These are a transfer study's in-domain scores, each from one split. To test a "
+            f"These are a {results.kind.noun}'s in-corpus scores, each from one split. To test a "
             "difference on a single corpus, run a cross-validation."
         ]
     elif about.origin != "published":
-        if about.design.protocol == "paper" and results.task == "entities":
-            remarks.append(
-                "The paper's folds shuffle sentences, so one document feeds both training and "
-                "test, and scores run high."
-            )
-        elif loose := [name for name, facts in about.corpora.items() if not facts.has_documents]:
+        remarks += results.kind.notes(about.design)
+        if loose := [name for name, facts in about.corpora.items() if not facts.has_documents]:
             remarks.append(
                 f"There are no documents to fold by in {listed(loose)}. Folds split sentences "
                 "there, so one text may feed both training and test, and scores may run high."
             )
     if made_up := [name for name, facts in about.corpora.items() if facts.synthetic]:
         remarks.append(f"Scores on made-up text say nothing of real text: {listed(made_up)}.")
-    if score == "subword":
-        remarks.append(
-            "Subword F1 counts each tokenizer's own pieces, so models with different "
-            "vocabularies are not scored on the same units."
-        )
-    return remarks
+    return [*remarks, metric.caveat] if metric.caveat else remarks
 
 
 def _set_aside(scores: Scores, baseline: str) -> Scores:
@@ -141,12 +124,7 @@ def _set_aside(scores: Scores, baseline: str) -> Scores:
 
 def catalogued(scores: Scores, are_local: bool = True) -> Scores:
     """Add the domain, parent and size of each model that is in the catalogue or was adapted."""
-    short_names = {
-        alias.casefold(): name
-        for name, encoder in ENCODERS.items()
-        for alias in (name, encoder.title, encoder.hub_id)
-    }
-    known = {m: short_names[m.casefold()] for m in scores.models if m.casefold() in short_names}
+    known = {m: SHORT_NAMES[m.casefold()] for m in scores.models if m.casefold() in SHORT_NAMES}
     spelling = {name: model for model, name in known.items()}
     encoders = {model: ENCODERS[name] for model, name in known.items()}
     parents = {m: spelling.get(e.parent, e.parent) for m, e in encoders.items() if e.parent}

@@ -6,8 +6,8 @@ from bioshift.reporting.compare.comparison import Comparison
 from bioshift.stats.pairs import BETTER, EQUIVALENT, UNDECIDED
 from bioshift.stats.ranks import Ranking, mean_ranks
 from bioshift.stats.scores import Scores
-from bioshift.stats.significance import ALPHA, PAPER_FOLD_CORRELATION, T_TESTS
-from bioshift.wording import NOTHING, interval_text, margin_text, p_text, points
+from bioshift.stats.significance import ALPHA, PAPER_FOLD_CORRELATION, T_TESTS, Verdict
+from bioshift.wording import NOTHING, interval_text, margin_text, p_text, signed_points
 
 
 def score_table(scores: Scores) -> pd.DataFrame:
@@ -34,7 +34,7 @@ def pair_table(tests: pd.DataFrame) -> pd.DataFrame:
         {
             "Model": tests["a"],
             "Against": tests["b"],
-            "Difference": [points(row.difference) for row in rows],
+            "Difference": [signed_points(row.difference) for row in rows],
             "Interval": [interval_text(row.low, row.high, row.confidence) for row in rows],
             "Wins": [f"{row.wins} of {row.n}" for row in rows],
             "p": [p_text(row.p) for row in rows],
@@ -111,11 +111,12 @@ def domain_table(groups: pd.DataFrame) -> pd.DataFrame:
 
 
 def _group_finding(corpora: int, p_holm: float, p_floor: float) -> str:
-    if pd.isna(p_holm):
-        return "not tested: " + ("only one corpus" if corpora == 1 else "nothing to rank")
-    if p_holm < ALPHA:
-        return "the models differ"
-    return f"{UNDECIDED} (too few corpora)" if p_floor >= ALPHA else UNDECIDED
+    return {
+        Verdict.UNTESTED: f"not tested: {'only one corpus' if corpora == 1 else 'nothing to rank'}",
+        Verdict.SIGNIFICANT: "the models differ",
+        Verdict.UNDERPOWERED: f"{UNDECIDED} (too few corpora)",
+        Verdict.UNDECIDED: UNDECIDED,
+    }[Verdict.of(p_holm, p_floor)]
 
 
 def nemenyi_table(ranking: Ranking) -> pd.DataFrame:

@@ -4,13 +4,13 @@ import numpy as np
 import plotly.graph_objects as go
 
 from bioshift.reporting.figures.theme import ACCENT, CONTRAST, MUTED, label, new_figure
-from bioshift.reporting.sections import curve
 from bioshift.scoring.results import Results
+from bioshift.stats.curve import curve_points
 
 
 def curve_figure(results: Results, model: str) -> go.Figure:
     source, target = results.about.design.corpora
-    table = 100 * curve.points(results, model)
+    table = 100 * curve_points(results, model)
     places = np.log(table.index.to_numpy(float).clip(1))
     places[0] = places[1] - 1.2  # a log scale has no place for 0
     lines = {"with_source": (f"With {source}", ACCENT), "alone": (f"{target} alone", CONTRAST)}

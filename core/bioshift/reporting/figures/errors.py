@@ -48,7 +48,7 @@ def bucket_figure(scores: pd.DataFrame, title: str, measure: str, overall: float
 def threshold_figure(scores: pd.DataFrame, threshold: float) -> go.Figure:
     lines = {
         "f1": ("Macro-F1", ACCENT, 3),
-        "precision": ("Precision on related pairs", PALETTE[1], 1.5),
+        "precision": ("Positive-class precision", PALETTE[1], 1.5),
         "recall": ("Recall", MUTED, 1.5),
     }
     traces = [

@@ -28,7 +28,7 @@ def loss_curves(curves: Curves) -> go.Figure:
         place = {"xref": f"x{n} domain", "yref": f"y{n} domain", "x": 0, "y": 1}
         style = {"xanchor": "left", "yanchor": "bottom", "showarrow": False, "font": {"size": 14}}
         is_crowded = any(len(runs) > MOST_LINES for runs in sources.values())
-        title = f"<b>{label(model)}</b>" + " (median of the runs)" * is_crowded
+        title = f"<b>{label(model)}</b>" + (" (median of the runs)" if is_crowded else "")
         titles.append({"text": title, **place, **style})
         for source, every_run in sources.items():
             runs = [_medians(every_run)] if is_crowded else every_run

@@ -14,8 +14,8 @@ from bioshift.reporting.figures.theme import (
     label,
     new_figure,
 )
-from bioshift.reporting.findings import signed
-from bioshift.reporting.sections.matrices import Matrix
+from bioshift.reporting.matrices import Matrix
+from bioshift.wording import signed
 
 RELATION_MARKS = {"same": "=", "other": "≠"}
 ONE_CLASS_MARK = "†"
@@ -85,12 +85,12 @@ def matrix_key(matrix: Matrix) -> str:
     """What the marks in this matrix mean."""
     cells = matrix.cells
     meanings = {
-        "Outlined cells are in-domain.": True,
+        "Outlined cells are in-corpus.": True,
         "Ranges are 95% intervals from resampling the test documents.": cells.low.notna().any(),
         "± is the standard deviation over seeds.": cells.sd.notna().any(),
         "= marks corpora that annotate the same relation, ≠ another.": cells.relation.any(),
         f"{ONE_CLASS_MARK} nearly always predicts one class.": cells.one_class.any(),
-        "In-domain cells score all of a corpus's types, and others the types that both corpora "
+        "In-corpus cells score all of a corpus's types, and others the types that both corpora "
         "share; point at a cell to see which.": cells.types.any(),
         "Baselines are in italics.": len(matrix.baselines) > 0,
     }
@@ -103,8 +103,7 @@ def _colours(matrix: Matrix) -> dict[str, Any]:
         return {"colorscale": SEQUENTIAL, "zmin": 0, "zmax": max(1e-9, matrix.cells.value.max())}
     if matrix.scale == "drop":
         return {"colorscale": DIVERGING, "zmin": -60, "zmax": 60}
-    near_chance = matrix.name in ("macro-F1", "AUC")
-    return {"colorscale": SEQUENTIAL, "zmin": 40 if near_chance else 0, "zmax": 100}
+    return {"colorscale": SEQUENTIAL, "zmin": matrix.floor, "zmax": 100}
 
 
 def _legible(text: str, value: float, colours: dict[str, Any]) -> str:
@@ -135,7 +134,7 @@ def _range(matrix: Matrix, cell: Any) -> str:
 
 def _text(matrix: Matrix, cell: Any, separator: str) -> str:
     spread = "" if np.isnan(cell.sd) or _is_origin(matrix, cell) else _small(f" ±{cell.sd:.1f}")
-    marks = RELATION_MARKS.get(cell.relation, "") + ONE_CLASS_MARK * bool(cell.one_class)
+    marks = RELATION_MARKS.get(cell.relation, "") + (ONE_CLASS_MARK if cell.one_class else "")
     details = [_range(matrix, cell), "" if np.isnan(cell.auc) else f"AUC {cell.auc:.0f}"]
     lines = [
         f"<b>{_number(matrix, cell.value)}</b>{spread} {marks}".strip(),

@@ -17,21 +17,22 @@ from bioshift.reporting.figures.theme import (
     label,
     new_figure,
 )
-from bioshift.reporting.sections.matrices import distance_matrix
-from bioshift.reporting.sections.shift import measured_cells
+from bioshift.reporting.matrices import distance_matrix
 from bioshift.scoring.results import Results
+from bioshift.stats.shift import measured_cells
+from bioshift.tasks import TASKS
+from bioshift.tasks.inspector import CORRECT, FALSE_ALARM, MISSED, NOT_SCORED
 
 HEIGHT = 420
 COLOURINGS = {"target": "Corpus", "label": "Label", "outcome": "Error"}
 # In drawing order, so that the common kinds lie underneath.
-KIND_COLOURS = {
-    **dict.fromkeys(("unrelated", "no mention", "correct"), MUTED),
-    "not scored": PALETTE[3],
-    **dict.fromkeys(("related", "has a mention"), ACCENT),
-    "false alarm": PALETTE[0],
-    "missed": CONTRAST,
+OUTCOME_COLOURS = {
+    CORRECT: MUTED,
+    NOT_SCORED: PALETTE[3],
+    FALSE_ALARM: PALETTE[0],
+    MISSED: CONTRAST,
 }
-MOST_LETTERS = 120  # of a stretch of text in a hover
+MOST_LETTERS = 120  # of a slice of text in a hover
 LINE = re.compile(r"\S.{0,60}\S*")
 
 
@@ -77,7 +78,7 @@ def projection_figure(
     points: pd.DataFrame, corpora: Sequence[str], colour_by: str = "target"
 ) -> go.Figure:
     """Points show their `text` on hover if they have any. `customdata` is a point's index."""
-    colours = corpus_colours(corpora) if colour_by == "target" else KIND_COLOURS
+    colours = corpus_colours(corpora) if colour_by == "target" else _kind_colours()
     hover = points.target.map({name: f"<b>{label(name)}</b>" for name in corpora})
     hover += " · " + points.label + " · " + points.outcome
     if "text" in points:
@@ -106,12 +107,20 @@ def projection_figure(
     )
 
 
+def _kind_colours() -> dict[str, str]:
+    labels = [task.inspector.labels for task in TASKS.values() if task.inspector]
+    negative, positive = (
+        {each[i]: colour for each in labels} for i, colour in enumerate((MUTED, ACCENT))
+    )
+    return negative | OUTCOME_COLOURS | positive
+
+
 @lru_cache(maxsize=50_000)
-def _passage(pieces: tuple[str, ...]) -> str:
-    """Wrapped, with every second piece in bold and the middle of a long stretch cut out."""
-    half = MOST_LETTERS // (1 if len(pieces) == 1 else 2)
+def _passage(slices: tuple[str, ...]) -> str:
+    """Wrapped, with every second part in bold and the middle of a long one cut out."""
+    half = MOST_LETTERS // (1 if len(slices) == 1 else 2)
     text = ""
-    for number, piece in enumerate(pieces):
-        piece = label(piece if len(piece) <= 2 * half else f"{piece[:half]} … {piece[-half:]}")
-        text += f"<b>{piece}</b>" if number % 2 else piece
+    for number, part in enumerate(slices):
+        part = label(part if len(part) <= 2 * half else f"{part[:half]} … {part[-half:]}")
+        text += f"<b>{part}</b>" if number % 2 else part
     return "<br>".join(LINE.findall(" ".join(text.split())))

@@ -2,9 +2,10 @@
 
 import plotly.graph_objects as go
 
+from bioshift.inspection import sources
 from bioshift.reporting.figures.theme import corpus_colours, label, new_figure
-from bioshift.reporting.sections import sources
 from bioshift.scoring.results import Results
+from bioshift.stats.transfer import comparable_score
 
 
 def measure_figure(results: Results, model: str, measure: str) -> go.Figure:
@@ -25,7 +26,7 @@ def measure_figure(results: Results, model: str, measure: str) -> go.Figure:
         for target in results.corpora
         if len(group := cells[cells.target == target].sort_values(measure))
     ]
-    score = f"{results.measure} (%)" if results.task == "relations" else "Drop (points)"
+    score = "Drop (points)" if comparable_score(results) == "drop" else f"{results.measure} (%)"
     return new_figure(
         *traces,
         xaxis={"title": f"{sources.NAMES[measure].capitalize()} (less is nearer)"},

@@ -1,4 +1,4 @@
-"""Models in and out of domain, and transfer within and across text domains."""
+"""Models in-corpus and cross-corpus, and transfer within and across text domains."""
 
 from typing import Any
 
@@ -7,39 +7,39 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from bioshift.reporting.figures.theme import ACCENT, CONTRAST, MUTED, label, new_figure
-from bioshift.reporting.findings import percent
-from bioshift.reporting.sections.domains import studied_cells
-from bioshift.reporting.sections.transfer import GUESSING, ranking
 from bioshift.scoring.results import Results
+from bioshift.stats.domains import studied_cells
+from bioshift.stats.transfer import comparable_score, ranking
+from bioshift.wording import percent
 
 RELATION_SYMBOLS = {"same": "diamond", "other": "circle", "": "circle"}
 
 
 def ranking_figure(results: Results) -> go.Figure:
-    """Each model's out-of-domain mean with its interval, joined to its in-domain mean."""
+    """Each model's cross-corpus mean with its interval, joined to its in-corpus mean."""
     table = 100 * ranking(results)
     names = [
         f"{name} (baseline)" if name == results.about.baseline else name for name in table.index
     ]
-    outside = _dots("Trained on another corpus", table.f1, ACCENT)
+    outside = _dots("Cross-corpus", table.f1, ACCENT)
     reach = {"array": table.high - table.f1, "arrayminus": table.f1 - table.low}
     outside.error_x = reach | {"color": ACCENT, "width": 5, "thickness": 2}
-    inside = _dots("Trained on the target", table.own_f1, MUTED)
+    inside = _dots("In-corpus", table.own_f1, MUTED)
     figure = _dumbbells(names, outside, inside, f"Mean {results.measure} (%)")
-    if results.task == "relations":
+    if (chance := results.task.scorer.chance) is not None:
         line = {"color": CONTRAST, "width": 1, "dash": "dot"}
-        place = {"x0": 100 * GUESSING, "x1": 100 * GUESSING, "yref": "paper", "y0": 0, "y1": 1}
-        figure.add_shape(type="line", line=line, name="Guessing", showlegend=True, **place)
+        place = {"x0": 100 * chance, "x1": 100 * chance, "yref": "paper", "y0": 0, "y1": 1}
+        figure.add_shape(type="line", line=line, name="Random baseline", showlegend=True, **place)
     return figure
 
 
 def unseen_figure(results: Results, model: str) -> go.Figure:
-    """Recall on each target, in domain and as the mean over the other sources."""
+    """Recall on each target, in-corpus and as the mean over the other sources."""
     cells = results.means[(results.means.model == model) & (results.means.kind != "pooled")]
     recalls = ["seen_recall", "unseen_recall"]
     table = 100 * cells.dropna(subset=recalls).groupby(["target", "kind"])[recalls].mean()
     names = [
-        f"{target}, {'in domain' if kind == 'in' else 'other sources'}"
+        f"{target}, {'in-corpus' if kind == 'in' else 'cross-corpus'}"
         for target, kind in table.index
     ]
     unseen = _dots("Unseen mentions", table.unseen_recall, CONTRAST)
@@ -86,9 +86,9 @@ def _rows(names: list[str], title: str) -> dict[str, Any]:
 
 def domain_figure(results: Results) -> go.Figure:
     """For each target, a dot for each source: the mean of the study's models."""
-    entities = results.task == "entities"
+    score = comparable_score(results)
     keys = ["source", "target", "domain", "relation"]
-    scores = studied_cells(results).groupby(keys)["drop" if entities else "f1"].mean()
+    scores = studied_cells(results).groupby(keys)[score].mean()
     cells = (100 * scores).rename("score").reset_index()
     traces = []
     for (domain, relation), group in cells.groupby(["domain", "relation"]):
@@ -108,6 +108,6 @@ def domain_figure(results: Results) -> go.Figure:
             )
         )
     names = [f"{name} ({facts.domain})" for name, facts in results.about.corpora.items()]
-    title = f"Drop in {results.measure} (points)" if entities else f"{results.measure} (%)"
+    title = f"Drop in {results.measure} (points)" if score == "drop" else f"{results.measure} (%)"
     figure = new_figure(*traces, **_rows(names, f"{title}, mean of the models"))
     return figure.update_yaxes(title="Tested on", showgrid=True)

@@ -12,7 +12,7 @@ from bioshift import workspace
 from bioshift.errors import UserError
 from bioshift.inspection import points, projection
 from bioshift.inspection.projection import METHODS, Projection
-from bioshift.reporting.sections import overview
+from bioshift.reporting import overview
 from bioshift.reporting.sharing import packs
 from bioshift.scoring import provenance
 from bioshift.scoring.results import TABLES, Results
@@ -23,7 +23,7 @@ MAPS = ("first", "all", "stored", "none")
 
 
 def shareable(results: Results, maps: str = "first", with_text: bool = False) -> Results:
-    """With its maps and how it was made, without local paths, and without text unless asked.
+    """The results as a pack holds them: with maps, and without local paths or, unless asked, text.
 
     `maps` is "stored" for those already computed; "first" adds each model's first t-SNE map, and
     "all" one for every source.
@@ -34,7 +34,7 @@ def shareable(results: Results, maps: str = "first", with_text: bool = False) ->
     if results.cells.f1.isna().all():
         raise UserError(f"{about.id} has no score yet. Run `bioshift resume {about.id}`.")
     table = results.points
-    if about.origin == "live":
+    if results.is_live:
         study = studies.load(about.id)
         table = _points(study, results, maps) if maps != "none" else table
         results = _without_paths(study, replace(results, points=table))
@@ -42,9 +42,9 @@ def shareable(results: Results, maps: str = "first", with_text: bool = False) ->
     table = table.iloc[:0] if maps == "none" else table
     has_text = with_text and "text" in table and not table.empty
     table = table if has_text else table.drop(columns="text", errors="ignore")
-    return replace(
-        results, about=msgspec.structs.replace(results.about, has_text=has_text), points=table
-    )
+    origin = "packed" if results.is_live else about.origin  # nothing more may be read from here
+    about = msgspec.structs.replace(results.about, has_text=has_text, origin=origin)
+    return replace(results, about=about, points=table)
 
 
 def _points(study: StudyPlan, results: Results, maps: str) -> pd.DataFrame:

@@ -1,4 +1,4 @@
-"""A bundle's tables as JSON columns. Only the columns named here are written, or accepted."""
+"""A pack's tables as JSON columns. Only the columns named here are written, or accepted."""
 
 from typing import Annotated, Any, Literal, NamedTuple
 
@@ -6,9 +6,11 @@ import msgspec
 import pandas as pd
 from msgspec import Meta
 
-from bioshift.scoring.measures import SCORES
-from bioshift.scoring.results import PLACE, Results
-from bioshift.studies.study import POOL
+from bioshift.scoring.results import PLACE, About, Results
+from bioshift.studies.kinds import KINDS
+from bioshift.studies.runs import POOL
+from bioshift.tasks import TASKS
+from bioshift.tasks.inspector import CORRECT, MISTAKES, NOT_SCORED
 
 
 class ColumnType(NamedTuple):
@@ -29,6 +31,7 @@ TEXT, FLAG = ColumnType(Annotated[str, Meta(max_length=10_000)], "str"), ColumnT
 COUNT, FOLD = ColumnType(_Whole, "int64"), ColumnType(_Whole | None, "Int64")
 SCORE, AMOUNT = _number(0, 1), _number(0, 1e12)
 COORDINATE = ColumnType(Annotated[float, Meta(ge=-1e6, le=1e6)], "float64")
+FACTS = {float: SCORE, int: AMOUNT, str: TEXT, bool: ColumnType(bool | None)}
 KEYS = dict.fromkeys(PLACE, TEXT) | {"seed": COUNT, "fold": FOLD, "baseline": FLAG}
 ENDS = dict.fromkeys(("low", "high"), _number(-1000, 1000))  # two seeds can give a vast interval
 COLUMNS: dict[str, dict[str, ColumnType]] = {
@@ -44,18 +47,7 @@ COLUMNS: dict[str, dict[str, ColumnType]] = {
     "intervals": dict.fromkeys([*PLACE, "score"], TEXT) | ENDS,
     "gaps": {"model": TEXT, "against": TEXT} | ENDS,
     "points": dict.fromkeys([*PLACE, "neighbour"], TEXT)
-    | {"method": _one_of("tsne", "umap"), "x": COORDINATE, "y": COORDINATE}
-    | {"label": _one_of("related", "unrelated", "has a mention", "no mention", "not scored")}
-    | {"outcome": _one_of("correct", "missed", "false alarm", "not scored")},
-}
-TASK_COLUMNS: dict[tuple[str, str], dict[str, ColumnType]] = {
-    ("cells", "relations"): dict.fromkeys(SCORES["relations"], SCORE),
-    ("cells", "entities"): dict.fromkeys(SCORES["entities"], SCORE)
-    | dict.fromkeys(("mentions", "unseen", "inexpressible"), AMOUNT)
-    | {"types": TEXT},
-    ("targets", "relations"): {"always_unrelated": SCORE, "guessing": SCORE}
-    | dict.fromkeys(("related", "unrelated", "annotated", "left_out"), AMOUNT)
-    | {"by_concept": ColumnType(bool | None)},
+    | {"method": _one_of("tsne", "umap"), "x": COORDINATE, "y": COORDINATE},
 }
 PASSAGES = {
     "text": ColumnType(Annotated[tuple[str, ...], Meta(min_length=1, max_length=5)], "object")
@@ -69,23 +61,33 @@ UNIQUE = {
 }
 
 
-def _columns(name: str, task: str, with_text: bool, study_kind: str) -> dict[str, ColumnType]:
-    sizes = {"labelled": COUNT} if (name, study_kind) == ("cells", "curve") else {}
-    passages = PASSAGES if with_text and name == "points" else {}
-    return COLUMNS[name] | TASK_COLUMNS.get((name, task), {}) | sizes | passages
+def _columns(about: About, name: str) -> dict[str, ColumnType]:
+    scorer, columns = TASKS[about.design.task].scorer, dict(COLUMNS[name])
+    if name == "cells":
+        columns |= dict.fromkeys(scorer.metrics, SCORE)
+        columns |= {fact: FACTS[kind] for fact, kind in scorer.facts.items()}
+        columns |= {key: COUNT for key in KINDS[about.design.kind].keys if key not in columns}
+    elif name == "targets":
+        columns |= {fact: FACTS[kind] for fact, kind in scorer.target_facts.items()}
+    elif name == "points":
+        inspector = TASKS[about.design.task].inspector
+        columns["label"] = _one_of(*(inspector.labels if inspector else ()), NOT_SCORED)
+        columns["outcome"] = _one_of(CORRECT, *MISTAKES, NOT_SCORED)
+        columns |= PASSAGES if about.has_text else {}
+    return columns
 
 
 def encode(results: Results, name: str) -> bytes:
-    columns = _columns(name, results.task, results.about.has_text, results.about.design.kind)
+    columns = _columns(results.about, name)
     table = getattr(results, name).reindex(columns=list(columns))
     if name == "points":  # finer than a pixel, and a third of the size
         table = table.astype({"x": float, "y": float}).round(2)
     return msgspec.json.encode(table.astype(object).where(table.notna(), None).to_dict("list"))
 
 
-def decode(data: bytes, name: str, task: str, with_text: bool, study_kind: str) -> pd.DataFrame:
+def decode(data: bytes, name: str, about: About) -> pd.DataFrame:
     """Raises ValueError for a missing or unknown column, or a value of the wrong kind."""
-    columns = _columns(name, task, with_text, study_kind)
+    columns = _columns(about, name)
     lists: Any = list
     shape = [(column, lists[kind.value]) for column, kind in columns.items()]
     found = msgspec.json.decode(

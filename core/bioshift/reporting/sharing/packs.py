@@ -17,6 +17,7 @@ from bioshift.errors import UserError
 from bioshift.reporting.sharing import pack_tables
 from bioshift.scoring.results import TABLES, About, Results
 from bioshift.stats.scores import MAX_CORPORA, MAX_MODELS
+from bioshift.studies import kinds
 
 FORMAT = 1
 SUFFIX = ".bioshift"
@@ -45,12 +46,7 @@ def decode(data: bytes, label: str) -> Results:
     try:
         archive = _archive(data)
         about = _about(archive, f"packed-{hashlib.sha256(data).hexdigest()[:12]}")
-        tables = (
-            pack_tables.decode(
-                _member(archive, name), name, about.design.task, about.has_text, about.design.kind
-            )
-            for name in TABLES
-        )
+        tables = (pack_tables.decode(_member(archive, name), name, about) for name in TABLES)
         results = Results(about, *tables)
         pack_tables.check(results)
     except (*FAULTS, UserError) as error:
@@ -100,7 +96,7 @@ def _member(archive: zipfile.ZipFile, name: str) -> bytes:
 def _about(archive: zipfile.ZipFile, study_id: str) -> About:
     about = msgspec.json.decode(_member(archive, "about"), type=About)
     design = about.design
-    design.check()
+    kinds.checked(design)
     if len(design.models) > MAX_MODELS or len(design.corpora) > MAX_CORPORA:
         raise ValueError(f"it has over {MAX_MODELS} models or {MAX_CORPORA} corpora")
     if list(about.corpora) != list(design.corpora) or len(set(design.models)) < len(design.models):

@@ -7,7 +7,7 @@ const config = {
 // A hidden figure has no width, so each is drawn when it first shows.
 function drawVisible() {
   for (const plot of document.querySelectorAll(".plot")) {
-    if (!plot.offsetParent) continue;
+    if (!plot.offsetParent || plot.closest("details:not([open])")) continue;
     if (plot.data) {
       Plotly.Plots.resize(plot);
     } else {
@@ -22,6 +22,8 @@ document.addEventListener("change", ({ target }) => {
   options.forEach((option, index) => (option.hidden = index !== target.selectedIndex));
   drawVisible();
 });
+
+document.addEventListener("toggle", drawVisible, true);
 
 document.addEventListener("click", ({ target }) => {
   const format = target.dataset.image;

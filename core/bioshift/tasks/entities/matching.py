@@ -7,6 +7,9 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from bioshift.tasks.entities.tagging import SPAN
+from bioshift.tasks.inspector import FALSE_ALARM, FOUND, MISSED
+from bioshift.tasks.scorer import Evaluation
 from bioshift.tasks.words import ranges
 
 OFFSETS = 2**31  # above any document's length
@@ -19,7 +22,7 @@ class Matching:
     A mapping takes a table's own type to the one that is scored; spans of other types are ignored.
     """
 
-    gold: pd.DataFrame  # as from `entities.gold_spans`
+    gold: pd.DataFrame  # as from `tagging.gold_spans`
     predicted: pd.DataFrame  # an external system's may overlap
     documents: np.ndarray  # sorted; the tables hold no other
     gold_types: Mapping[str, str]
@@ -81,21 +84,21 @@ class Matching:
         hits = self._tally(slots[chosen & self._is_found])
         return np.stack([hits, 0 * hits, self._tally(slots[chosen]) - hits], axis=-1)
 
-    def subword(self, pieces: pd.DataFrame) -> np.ndarray:
-        """The entity paper's count: every piece by its type, whether it begins a span or not."""
-        gold = self._slots(pieces, "gold", self.gold_types)
-        predicted = self._slots(pieces, "predicted", self.predicted_types)
-        sizes, same = pieces["count"].to_numpy(), gold == predicted
+    def subword(self, subwords: pd.DataFrame) -> np.ndarray:
+        """The entity paper's count: every subword by its type, whether it begins a span or not."""
+        gold = self._slots(subwords, "gold", self.gold_types)
+        predicted = self._slots(subwords, "predicted", self.predicted_types)
+        sizes, same = subwords["count"].to_numpy(), gold == predicted
         kinds = ((gold, same), (predicted, ~same), (gold, ~same))
         chosen = [(slots, rows & (slots >= 0)) for slots, rows in kinds]
         return np.stack([self._tally(slots[rows], sizes[rows]) for slots, rows in chosen], axis=-1)
 
     def outcomes(self) -> pd.DataFrame:
-        """The scored spans: their place, `type`, and "found", "missed" or "spurious"."""
+        """The scored spans: their place, `type`, and `outcome`."""
         gold, predicted, found = self._gold, self._predicted, self._is_found
         wrong = ~np.isin(np.arange(len(predicted["slot"])), self._partners)
         table = {n: np.append(gold[n], predicted[n][wrong]) for n in ("document", "start", "end")}
-        outcome = [*np.where(found, "found", "missed"), *["spurious"] * wrong.sum()]
+        outcome = [*np.where(found, FOUND, MISSED), *[FALSE_ALARM] * wrong.sum()]
         kinds = np.append(gold["slot"], predicted["slot"][wrong]) % max(len(self.types), 1)
         return pd.DataFrame(table).assign(type=np.array(self.types, str)[kinds], outcome=outcome)
 
@@ -133,3 +136,14 @@ def _places(names: Sequence[str], types: list[str]) -> np.ndarray:
 def _along(spans: dict[str, np.ndarray], edge: str) -> np.ndarray:
     """Offsets on one line, on which spans of different documents or types never meet."""
     return spans["slot"] * OFFSETS + spans[edge]
+
+
+def matching_of(evaluation: Evaluation, shared: bool = False) -> Matching:
+    """The evaluation's spans: in-corpus on the corpus's own types, unless `shared` is asked for."""
+    gold = evaluation.read("gold", [*SPAN, "contiguous", "expressible", "seen"])
+    predicted = evaluation.read("predictions")
+    mappings = evaluation.gold_types, evaluation.predicted_types
+    if evaluation.on_own_types and not shared:
+        own = {name: name for table in (gold, predicted) for name in table["type"].unique()}
+        mappings = own, own
+    return Matching(gold, predicted, evaluation.documents, *mappings)

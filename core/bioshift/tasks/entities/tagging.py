@@ -11,6 +11,8 @@ import pandas as pd
 from bioshift.corpora.model import Corpus
 from bioshift.tasks.words import Words, ranges
 
+SPAN = ["document", "start", "end", "type"]
+
 
 def sentences(corpus: Corpus, words: Words) -> pd.DataFrame:
     rows = [

@@ -15,6 +15,8 @@ from bioshift.tasks.words import Words
 GU_WORDS, GU_SENTENCES = 10, 3
 XU_CHARACTERS, XU_MENTIONS = 1000, 3
 UNANNOTATED = "unannotated"
+ROLES = ("head", "tail")
+PAIR_OFFSETS = ("head_start", "head_end", "tail_start", "tail_end")
 
 
 class Placed(NamedTuple):

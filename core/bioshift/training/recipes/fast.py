@@ -3,11 +3,9 @@
 import numpy as np
 import torch
 
-from bioshift.models.backbones.bert import Bert
 from bioshift.models.heads.encoder import EncoderNetwork
 from bioshift.models.network import Features, Network
 from bioshift.models.ragged import PAD, Ragged
-from bioshift.studies.catalogue import FAST_FROZEN_SHARE
 from bioshift.training import batches
 from bioshift.training.device import precision
 from bioshift.training.inference import TOKENS_IN_A_BATCH
@@ -16,11 +14,15 @@ MOST_CACHED_BYTES = 2**31  # past this, the frozen layers are computed at every 
 
 
 @torch.no_grad()
-def freeze_lower_layers(network: Network, features: Features, device: torch.device) -> Features:
-    if not (isinstance(network, EncoderNetwork) and isinstance(network.encoder, Bert)):
+def freeze_lower_layers(
+    network: Network, share: float, features: Features, device: torch.device
+) -> Features:
+    """The features, with each token's row of the frozen states if those fit in memory."""
+    # Format 1 planned this recipe for encoders that it could not freeze.
+    if not (isinstance(network, EncoderNetwork) and network.encoder.family):
         return features
     encoder, sizes = network.encoder, features["tokens"].sizes
-    encoder.freeze(round(FAST_FROZEN_SHARE * len(encoder.layers)))
+    encoder.freeze(share)
     if sizes.sum() * encoder.width * torch.float16.itemsize > MOST_CACHED_BYTES:
         return features
     network.to(device).eval()

@@ -50,8 +50,8 @@ class EntityTransfer(Transfer):
         tags, used = np.arange(output.values.shape[1]), consistency.uses(examples)
         if not self.network.by_subword:
             return features, output, (tags + 1) // 2, used
-        pieces = used.index.repeat(features["subword_counts"].flat())
-        return features, output, tags, used.loc[pieces].reset_index(drop=True)
+        subwords = used.index.repeat(features["subword_counts"].flat())
+        return features, output, tags, used.loc[subwords].reset_index(drop=True)
 
     def adapted(self, text: Examples) -> Self:
         _, output, type_of_tag, used = self._read(text)

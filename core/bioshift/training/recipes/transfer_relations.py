@@ -31,7 +31,7 @@ class RelationTransfer(Transfer):
 
     def fit(self, examples: Examples) -> None:
         super().fit(examples)
-        text = concatenate([unlabelled(self.run.task, subset) for subset in self.run.sources])
+        text = concatenate([unlabelled(self.task, subset) for subset in self.run.sources])
         self.familiarity, self.threshold = Familiarity.of(examples), structure.threshold(text)
 
     def adapted(self, text: Examples) -> Self:

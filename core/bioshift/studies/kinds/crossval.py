@@ -1,0 +1,53 @@
+"""Cross-validation: score each model on folds of each corpus."""
+
+from collections.abc import Iterator
+from itertools import product
+from types import MappingProxyType
+
+import pandas as pd
+
+from bioshift.corpora.model import CorpusInfo
+from bioshift.studies.design import Design
+from bioshift.studies.kinds.base import Slot, StudyKind, scored_subset, training_subset
+from bioshift.tasks import TASKS
+from bioshift.tasks.subsets import Subset
+
+
+class CrossValidation(StudyKind):
+    name, noun, short_noun = "crossval", "cross-validation", "cross-validation"
+    label = "Cross-validation"
+    purpose = "Scores each model on folds of each corpus: which differences are real?"
+
+    settings = ("folds",)
+    keys = ("fold",)
+    has_folds = True
+
+    pages = MappingProxyType({"compare": ("compare", "printed"), "overview": ("breakdown",)})
+    answers = ("choice", "differ", "adaptation")
+    summary = "scores"
+
+    def slots(self, design: Design, corpora: dict[str, CorpusInfo]) -> Iterator[Slot]:
+        by_sentence = _shuffles_sentences(design)
+        for (name, corpus), fold in product(corpora.items(), range(design.folds)):
+            rest = Subset(corpus.id, ("train", "dev"), design.folds, fold, by_sentence)
+            source = training_subset(design, corpus, rest)
+            yield Slot(name, (source,), {name: scored_subset(design, source, "test")}, fold)
+
+    def scope(self, design: Design) -> str:
+        return f"in {design.folds}-fold cross-validation"
+
+    def method(self, design: Design, cells: pd.DataFrame) -> str:
+        units = "documents, keeping related documents together"
+        units = "sentences" if _shuffles_sentences(design) else units
+        return f"Each corpus was cross-validated in {design.folds} folds of {units}."
+
+    def notes(self, design: Design) -> list[str]:
+        leak = (
+            "The paper's folds shuffle sentences, so one document feeds both training and test, "
+            "and scores run high."
+        )
+        return [*([leak] if _shuffles_sentences(design) else []), *super().notes(design)]
+
+
+def _shuffles_sentences(design: Design) -> bool:
+    return design.is_paper and TASKS[design.task].paper_shuffles_sentences

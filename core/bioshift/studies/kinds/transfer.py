@@ -1,0 +1,89 @@
+"""The transfer matrix: train on each corpus, and score on all of them."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from types import MappingProxyType
+
+import numpy as np
+import pandas as pd
+
+from bioshift.corpora.model import CorpusInfo
+from bioshift.errors import UserError
+from bioshift.studies.design import Design
+from bioshift.studies.kinds.base import MISPLACED, Draws, Slot, StudyKind, own_splits, split_names
+from bioshift.studies.runs import POOL, Cell
+from bioshift.studies.type_mapping import shared_types
+from bioshift.tasks import TASKS
+from bioshift.tasks.scorer import Measured
+from bioshift.wording import sentences
+
+
+class TransferMatrix(StudyKind):
+    name, noun, short_noun, label = "transfer", "transfer study", "transfer", "Transfer matrix"
+    purpose = (
+        "Trains on each corpus and scores on all of them: how far do cross-corpus scores fall?"
+    )
+
+    settings = ("score_on", "pooled")
+    is_matrix = True
+
+    pages = MappingProxyType(
+        {
+            "transfer": (
+                *("matrix", "drop", "ranking", "questions", "classes", "annotated"),
+                *("types", "unseen", "mapping", "printed"),
+            ),
+            "shift": ("shift",),
+            "compare": ("compare",),
+        }
+    )
+    answers = ("gap", "best", "overestimate", "domain", "distance", "pooling", "unseen", "ceiling")
+    summary = "matrix"
+
+    def check(self, design: Design) -> None:
+        super().check(design)
+        if design.pooled and len(set(design.corpora)) < 2:
+            raise UserError(MISPLACED["pooled"])
+        if design.pooled and POOL in design.corpora:
+            raise UserError(
+                f"{POOL!r} names the pooled source. Import the corpus under another name."
+            )
+
+    def slots(self, design: Design, corpora: dict[str, CorpusInfo]) -> Iterator[Slot]:
+        sources, targets = own_splits(design, corpora)
+        for name, subset in sources.items():
+            yield Slot(name, (subset,), targets)
+        if not design.pooled:
+            return
+        if TASKS[design.task].maps_types:  # a pool needs one set of labels
+            for name, subset in sources.items():
+                renamed = tuple(sorted(shared_types(corpora[name]).items()))
+                sources[name] = replace(subset, renamed=renamed)
+        for target, subset in targets.items():
+            others = (source for name, source in sources.items() if name != target)
+            yield Slot(POOL, tuple(sorted(others, key=lambda s: s.corpus)), {target: subset})
+
+    def resampled(self, cells: Mapping[Cell, Measured], weights: np.ndarray) -> Draws:
+        """Every score, and the drop from the target's own model."""
+        by_seed = defaultdict(list)
+        for cell, measured in cells.items():
+            draws = {name: tally.resampled(weights) for name, tally in measured.tallies.items()}
+            if "own_f1" in draws:
+                draws["drop"] = draws["f1"] - draws.pop("own_f1")
+            for name, values in draws.items():
+                by_seed[cell.model, cell.source, cell.target, name].append(values)
+        return {key: np.mean(seeds, axis=0) for key, seeds in by_seed.items()}
+
+    def scope(self, design: Design) -> str:
+        return "trained on each corpus and tested on all"
+
+    def method(self, design: Design, cells: pd.DataFrame) -> str:
+        trained, scored = split_names(design)
+        return sentences(
+            f"Each model was trained on one corpus's {trained} and scored on the {scored} of "
+            "every corpus.",
+            design.pooled
+            and "For each target, it was also trained on all the other corpora together "
+            "(leave-one-corpus-out).",
+        )

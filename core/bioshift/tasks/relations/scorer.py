@@ -1,0 +1,107 @@
+"""Scores predicted pairs."""
+
+from functools import lru_cache
+from types import MappingProxyType
+
+import numpy as np
+import pandas as pd
+
+from bioshift.corpora import library
+from bioshift.tasks.count_scores import confusion, f1, precision, recall
+from bioshift.tasks.relations import metrics
+from bioshift.tasks.relations.pairing import PAIR_OFFSETS
+from bioshift.tasks.scorer import (
+    Evaluation,
+    Measured,
+    Metric,
+    Row,
+    Scorer,
+    Tally,
+    class_row,
+    is_never_predicted,
+)
+
+PAIR = ["document", "head", "tail", "gold", "predicted", "score"]
+
+
+class PairScorer(Scorer):
+    method = "macro-F1 over the positive and negative classes"
+    metrics = MappingProxyType(
+        {
+            "f1": Metric("macro-F1", floor=40),
+            "auc": Metric("AUC", floor=40),
+            "precision": Metric(),
+            "recall": Metric(),
+            "related_f1": Metric("positive-class F1"),
+            "annotated_precision": Metric(),
+            "annotated_recall": Metric(),
+            "annotated_f1": Metric("F1 against all annotated relations"),
+        }
+    )
+    target_facts = MappingProxyType(
+        dict.fromkeys(("always_unrelated", "guessing"), float)
+        | dict.fromkeys(("related", "unrelated", "annotated", "left_out"), int)
+        | {"by_concept": bool}
+    )
+    prediction_columns = (*PAIR_OFFSETS, "gold", "predicted", "score")
+    chance = 0.5  # of random answers at the class rate, whatever that rate is
+    trivial = MappingProxyType(
+        {"always_unrelated": "always unrelated", "guessing": "random baseline"}
+    )
+
+    def f1(self, counts: np.ndarray) -> np.ndarray:
+        return metrics.macro_f1(counts)
+
+    def measured(self, evaluation: Evaluation) -> Measured:
+        pairs = evaluation.read("predictions", PAIR)
+        counts = confusion(pairs, evaluation.documents)
+        # External predictions may also find annotated pairs that are no candidates.
+        beyond = [evaluation.read("beyond", PAIR)] if evaluation.has("beyond") else []
+        on_all = _annotated(evaluation).counts(pd.concat([pairs, *beyond]), "predicted")
+        tallies = {
+            "f1": Tally(metrics.two_class_f1, counts),
+            "precision": Tally(precision, counts),
+            "recall": Tally(recall, counts),
+            "related_f1": Tally(f1, counts),
+            "annotated_precision": Tally(precision, on_all),
+            "annotated_recall": Tally(recall, on_all),
+            "annotated_f1": Tally(f1, on_all),
+        }
+        classes = metrics.by_class(counts.sum(axis=0))
+        used = [name for name, one in classes.items() if not is_never_predicted(one)]
+        facts = {"auc": metrics.auc(pairs), "one_class": used[0] if len(used) == 1 else ""}
+        return Measured(tallies, facts, [class_row(*one) for one in classes.items()])
+
+    def describe_target(self, evaluation: Evaluation) -> Row:
+        pairs, annotated = evaluation.read("predictions", PAIR), _annotated(evaluation)
+        related = int(pairs.gold.sum())
+        unrelated = len(pairs) - related
+        reached, _, left_out = annotated.counts(pairs, "gold").sum(axis=0)
+        return {
+            "related": related,
+            "unrelated": unrelated,
+            "always_unrelated": metrics.always_unrelated(related, unrelated),
+            "guessing": metrics.random_baseline(related, unrelated),
+            "annotated": reached + left_out,
+            "left_out": left_out,
+            "by_concept": annotated.by_concept,
+        }
+
+    def why_unscored(self, totals: np.ndarray) -> str:
+        positives = totals[0] + totals[2]
+        if 0 < positives < totals.sum():
+            return ""
+        lacking = "unrelated" if positives else "related" if totals.any() else "candidate"
+        return f"no {lacking} pair in the test documents"
+
+    def rows(self, evaluation: Evaluation) -> pd.DataFrame:
+        return super().rows(evaluation).astype({"gold": int, "predicted": int})
+
+
+def _annotated(evaluation: Evaluation) -> metrics.AnnotatedRelations:
+    return _of_documents(evaluation.subset.corpus, tuple(evaluation.documents.tolist()))
+
+
+@lru_cache(maxsize=2)  # a target's cells are scored one after another
+def _of_documents(corpus_id: str, documents: tuple[int, ...]) -> metrics.AnnotatedRelations:
+    return metrics.AnnotatedRelations(library.load(corpus_id), np.array(documents, np.int64))
