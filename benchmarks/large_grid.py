@@ -22,6 +22,7 @@ from bioshift.studies.design import Design
 from bioshift.studies.plan import plan
 from bioshift.studies.presets import SAMPLES
 from bioshift.worker import launch
+from bioshift.worker.machine import Machine
 
 GRID = Design(
     "crossval", "entities", SAMPLES, ("bert-tiny",), seeds=27, epochs=2, max_train=32, max_test=32
@@ -40,7 +41,7 @@ def main(home: str) -> None:
     thirds: list[list[float]] = [[], [], []]
     with running_server(home) as server, chromium() as browser:
         started = time.monotonic()
-        launch.start(study, launch.Machine(threads=1))
+        launch.start(study, Machine(threads=1))
         try:
             tab = Tab(browser, server).open("studies", study=study.id)
             dashboard = psutil.Process(server.process.pid)

@@ -23,7 +23,7 @@ from bioshift.studies.stored_models import choose
 from bioshift.tasks import examples
 from bioshift.worker import apply, export
 from bioshift.worker.drain import drain
-from bioshift.worker.launch import Machine
+from bioshift.worker.machine import Machine
 
 DOCUMENTS = 100
 

@@ -29,7 +29,7 @@ from bioshift.training.recipes import consistency, structure
 from bioshift.training.recipes.transfer import unlabelled
 from bioshift.worker import evaluate, trained
 from bioshift.worker.execute import execute
-from bioshift.worker.launch import Machine
+from bioshift.worker.machine import Machine
 
 CORPORA = ("bc5cdr", "phaedra", "chemprot", "maccrobat", "chia")
 Scores = Iterator[tuple[str, float]]

@@ -49,7 +49,7 @@ from bioshift.studies import study as studies
 from bioshift.studies.design import Design
 from bioshift.studies.export import plan_file
 from bioshift.studies.plan import plan
-from bioshift.worker.launch import Machine
+from bioshift.worker.machine import Machine
 
 FileName = str | PathLike[str]
 Names = str | Sequence[str]

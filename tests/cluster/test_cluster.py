@@ -34,7 +34,7 @@ from bioshift.worker import cluster_local, launch
 from bioshift.worker.cluster_task import run_job
 from bioshift.worker.drain import drain
 from bioshift.worker.isolation import Request
-from bioshift.worker.launch import Machine
+from bioshift.worker.machine import Machine
 
 LOOPBACK = "127.0.0.1"
 

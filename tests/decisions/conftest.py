@@ -3,7 +3,7 @@ import pytest
 from bioshift.studies.design import Design
 from bioshift.studies.plan import plan
 from bioshift.worker.execute import execute
-from bioshift.worker.launch import Machine
+from bioshift.worker.machine import Machine
 
 
 @pytest.fixture

@@ -16,7 +16,7 @@ from bioshift.studies import status
 from bioshift.studies.design import Design
 from bioshift.studies.plan import plan
 from bioshift.worker.drain import drain
-from bioshift.worker.launch import Machine
+from bioshift.worker.machine import Machine
 
 ONE_THREAD = Machine(threads=1)
 TINY = Design(corpora=("sample-notes",), models=("linear",), max_train=48, max_test=30, epochs=2)

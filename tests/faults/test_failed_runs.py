@@ -25,7 +25,7 @@ from bioshift.studies.checkpoints import Checkpoint
 from bioshift.studies.plan import plan
 from bioshift.worker.drain import drain
 from bioshift.worker.failures import NO_MEMORY, explain
-from bioshift.worker.launch import Machine
+from bioshift.worker.machine import Machine
 
 
 def job_states(study):

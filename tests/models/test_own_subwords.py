@@ -23,7 +23,7 @@ from bioshift.tasks import examples
 from bioshift.tasks.words import Words
 from bioshift.worker import trained
 from bioshift.worker.drain import drain
-from bioshift.worker.launch import Machine
+from bioshift.worker.machine import Machine
 
 SENTENCE = "IL-2 (5-mg) at 37°C didn't cause ulcers±β2 in ACGTTGCAGGCTAGCTAGGATCCGATTAGCCATGCATGC)."
 FAMILIES = [

@@ -17,7 +17,7 @@ from bioshift.tasks.examples import of_corpus, of_subset
 from bioshift.training import loop
 from bioshift.worker import evaluate, trained
 from bioshift.worker.execute import execute
-from bioshift.worker.launch import Machine
+from bioshift.worker.machine import Machine
 
 SOURCE, TARGET = "sample-abstracts", "sample-notes"
 

@@ -20,7 +20,7 @@ from bioshift.studies.stored_models import choose
 from bioshift.tasks.examples import of_corpus
 from bioshift.training.batches import collate
 from bioshift.worker import trained
-from bioshift.worker.launch import Machine
+from bioshift.worker.machine import Machine
 
 TEXT = "Aspirin caused ulcers, and the drug QZX-7 caused disease."
 TRAIN = "transfer --task entities --corpus sample-notes --epochs 1 --lr 1e-2 --max-train 64"

@@ -40,7 +40,7 @@ def adapt(
 
     from bioshift.corpora.reading import Options
     from bioshift.worker import adapt as adapting
-    from bioshift.worker.launch import Machine
+    from bioshift.worker.machine import Machine
 
     options = Options(format_name, assignments("--column", columns))
     text = adapting.text_of(corpus or (), files or (), split or ("train",), options)

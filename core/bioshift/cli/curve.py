@@ -54,7 +54,7 @@ def curve(
     from bioshift.cli.working import work
     from bioshift.studies.design import Design
     from bioshift.studies.plan import plan
-    from bioshift.worker.launch import Machine
+    from bioshift.worker.machine import Machine
 
     asked = {key: value for key, value in context.params.items() if hasattr(Design, key)}
     asked |= {"models": tuple(model or ()), "sizes": tuple(size) if size else None}

@@ -61,7 +61,7 @@ def predict(
     from bioshift.corpora.reading import Options
     from bioshift.studies.stored_models import choose
     from bioshift.worker import apply
-    from bioshift.worker.launch import Machine
+    from bioshift.worker.machine import Machine
 
     _check_output(output, files)
     outputs.check(output, outputs.PREDICTIONS, overwrite)

@@ -61,7 +61,7 @@ def new_study(
     from bioshift.cli.working import work
     from bioshift.studies.design import Design
     from bioshift.studies.plan import plan
-    from bioshift.worker.launch import Machine
+    from bioshift.worker.machine import Machine
 
     asked = {key: value for key, value in context.params.items() if hasattr(Design, key)}
     design = Design(
@@ -81,7 +81,7 @@ def run(
     """Run the study that a file describes."""
     from bioshift.cli.working import work
     from bioshift.studies.export import plan_file
-    from bioshift.worker.launch import Machine
+    from bioshift.worker.machine import Machine
 
     work(lambda: plan_file(file), Machine(device, threads, cluster, gpus), as_json)
 
@@ -98,6 +98,6 @@ def resume(
     from bioshift.cli.working import work
     from bioshift.studies.pinning import pinned
     from bioshift.studies.study import load
-    from bioshift.worker.launch import Machine
+    from bioshift.worker.machine import Machine
 
     work(lambda: pinned(load(study)), Machine(device, threads, cluster, gpus), as_json)

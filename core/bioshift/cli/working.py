@@ -20,7 +20,7 @@ from bioshift.studies import status
 from bioshift.studies.runs import Job
 from bioshift.studies.study import StudyPlan
 from bioshift.worker.drain import Outcomes, drain
-from bioshift.worker.launch import Machine
+from bioshift.worker.machine import Machine
 
 INTERRUPTED = 130
 

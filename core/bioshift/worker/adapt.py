@@ -26,7 +26,7 @@ from bioshift.tasks.entities import ENTITIES, tagging
 from bioshift.tasks.examples import Examples
 from bioshift.tasks.subsets import OWN_SUBWORDS, VISIBLE_WORDS
 from bioshift.tasks.words import Words
-from bioshift.worker.launch import Machine
+from bioshift.worker.machine import Machine
 
 METHOD = 1  # raise it when the same settings would give another encoder
 LossReport = Callable[

@@ -22,7 +22,7 @@ from bioshift.tasks.entities.tagging import SPAN
 from bioshift.tasks.examples import Examples, of_corpus
 from bioshift.tasks.new_text import mention_table
 from bioshift.worker import evaluate, trained
-from bioshift.worker.launch import Machine
+from bioshift.worker.machine import Machine
 
 
 @dataclass(frozen=True, eq=False)

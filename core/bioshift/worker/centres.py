@@ -8,7 +8,7 @@ from bioshift.inspection import distances
 from bioshift.scoring import vectors
 from bioshift.studies import study as studies
 from bioshift.worker import trained
-from bioshift.worker.launch import Machine
+from bioshift.worker.machine import Machine
 
 
 def measure_centres(study_id: str, model: str, target: str, device: str) -> None:

@@ -20,7 +20,7 @@ from bioshift.studies.study import StudyPlan
 from bioshift.worker import cluster_local
 from bioshift.worker.cluster_task import run_job
 from bioshift.worker.isolation import POLL_SECONDS, Request
-from bioshift.worker.launch import Machine
+from bioshift.worker.machine import Machine
 
 CONNECT_SECONDS = 4  # within the time that Cancel may take
 PATIENCE_SECONDS = 10

@@ -12,7 +12,7 @@ from dask.system import CPU_COUNT
 from distributed import LocalCluster
 
 from bioshift.errors import UserError
-from bioshift.worker.launch import Machine
+from bioshift.worker.machine import Machine
 
 LOOPBACK = "127.0.0.1"
 SETTINGS = {

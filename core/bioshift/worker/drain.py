@@ -13,7 +13,7 @@ from bioshift.studies.status import Outcome
 from bioshift.studies.study import StudyPlan
 from bioshift.worker import isolation
 from bioshift.worker.isolation import Request
-from bioshift.worker.launch import Machine
+from bioshift.worker.machine import Machine
 
 Outcomes = dict[str, Outcome]  # by job id
 

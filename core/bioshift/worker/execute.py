@@ -16,7 +16,7 @@ from bioshift.worker import trained
 from bioshift.worker.evaluate import evaluate
 from bioshift.worker.failures import explain
 from bioshift.worker.isolation import Request
-from bioshift.worker.launch import Machine
+from bioshift.worker.machine import Machine
 
 
 def answer(request: Request) -> Outcome:

@@ -7,7 +7,7 @@ from bioshift.errors import UserError
 from bioshift.studies import checkpoints, leakage, training_text
 from bioshift.studies.stored_models import StoredModel
 from bioshift.worker import trained
-from bioshift.worker.launch import Machine
+from bioshift.worker.machine import Machine
 
 
 def export(stored: StoredModel, folder: Path) -> list[str]:

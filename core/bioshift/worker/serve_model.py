@@ -13,7 +13,7 @@ from bioshift.corpora.texts import of_strings
 from bioshift.errors import UserError
 from bioshift.studies import stored_models
 from bioshift.worker.apply import apply
-from bioshift.worker.launch import Machine
+from bioshift.worker.machine import Machine
 
 MOST_PAIRS = 2000
 MACHINE = Machine("cpu")  # a few sentences need no GPU, and a study may be using its memory

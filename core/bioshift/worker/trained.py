@@ -23,7 +23,7 @@ from bioshift.studies import checkpoints, corrections
 from bioshift.studies.runs import Run
 from bioshift.tasks import TASKS, examples
 from bioshift.tasks.subsets import OWN_SUBWORDS
-from bioshift.worker.launch import Machine
+from bioshift.worker.machine import Machine
 from bioshift.worker.own_model import users_class
 
 LIBRARIES = ("bioshift", "torch", "transformers", "tokenizers", "scikit-learn", "numpy")

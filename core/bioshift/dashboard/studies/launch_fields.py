@@ -15,7 +15,7 @@ from bioshift.studies.design import CHOICES, LEAST, MOST, Design
 from bioshift.studies.kinds import KINDS
 from bioshift.studies.kinds.curve import SIZES
 from bioshift.tasks import TASKS
-from bioshift.worker.launch import Machine
+from bioshift.worker.machine import Machine
 
 # Design's field: (label, help)
 WORDS = {

@@ -21,7 +21,7 @@ from bioshift.tasks import TASKS
 from bioshift.tasks.base import Task
 from bioshift.wording import counted
 from bioshift.worker import launch
-from bioshift.worker.launch import Machine
+from bioshift.worker.machine import Machine
 
 PRESETS = {"quick": "Quick look", "paper": "As in the paper", "custom": "Custom"}
 
