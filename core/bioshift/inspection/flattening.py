@@ -2,12 +2,9 @@
 
 import io
 import re
-import sys
 import warnings
 from collections.abc import Callable
 from contextlib import redirect_stdout
-from typing import Any
-from unittest.mock import patch
 
 import numpy as np
 
@@ -26,6 +23,11 @@ def flatten(vectors: np.ndarray, method: str, report: Report) -> np.ndarray:
     with warnings.catch_warnings(action="ignore"):  # about defaults that we do not rely on
         reduced = PCA(min(DIMENSIONS, *vectors.shape), random_state=0).fit_transform(vectors)
         return {"tsne": _tsne, "umap": _umap}[method](reduced.astype(np.float32), report)
+
+
+def compile_umap() -> None:
+    """The first UMAP of an installation takes most of a minute, and numba keeps it on disk."""
+    flatten(np.random.default_rng(0).normal(size=(100, DIMENSIONS)), "umap", lambda done: None)
 
 
 def nearest_elsewhere(vectors: np.ndarray, documents: np.ndarray) -> np.ndarray:
@@ -63,11 +65,12 @@ def _tsne(vectors: np.ndarray, report: Report) -> np.ndarray:
 
 def _umap(vectors: np.ndarray, report: Report) -> np.ndarray:
     from sklearn.neighbors import NearestNeighbors
+    from umap import UMAP
 
     neighbours = min(NEIGHBOURS, len(vectors) - 1)
     distances, places = NearestNeighbors(n_neighbors=neighbours).fit(vectors).kneighbors(vectors)
     progress = {"file": _Steps(UMAP_STEPS, report), "bar_format": "Iteration {n}", "disable": False}
-    return _import_umap()(
+    return UMAP(
         n_neighbors=neighbours,
         precomputed_knn=(places, distances),
         n_epochs=UMAP_STEPS,
@@ -75,23 +78,3 @@ def _umap(vectors: np.ndarray, report: Report) -> np.ndarray:
         random_state=0,
         tqdm_kwds=progress,
     ).fit_transform(vectors)
-
-
-def _import_umap() -> Any:
-    """Importing it compiles, for half a minute, functions that we never call.
-
-    Without their declared signatures, numba compiles them only when they are called.
-    """
-    import numba
-
-    eager = numba.njit
-
-    def lazy(*signature: Any, **options: Any) -> Any:
-        # The random numbers in umap.utils rely on their signature to wrap around.
-        is_needed = sys._getframe(1).f_globals["__name__"] == "umap.utils"
-        keep = is_needed or (signature and callable(signature[0]))
-        return eager(*(signature if keep else ()), **options)
-
-    with patch.object(numba, "njit", lazy):
-        from umap import UMAP
-    return UMAP
