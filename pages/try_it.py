@@ -3,9 +3,8 @@
 import streamlit as st
 
 from bioshift.dashboard.text import finding
-from bioshift.dashboard.try_it import form
+from bioshift.dashboard.try_it import form, model_process
 from bioshift.dashboard.try_it.answer import show_answer
-from bioshift.dashboard.try_it.model_process import SHARED
 from bioshift.dashboard.view import choice, read_only
 from bioshift.errors import UserError
 from bioshift.studies import stored_models
@@ -47,10 +46,10 @@ with answer:
             f"Paste some text, or take an example, to see {what}.",
             pairs_wanted or f"It looks for {', '.join(types)}.",
         )
-        SHARED.warm(model)
+        model_process.warm(model)
     elif is_marked_by_hand and not mentions:
         finding("Now type the words that are mentions, under their types.", pairs_wanted)
     else:
         with st.spinner("Loading the model"):
-            reply = SHARED.ask(model, text, mentions, entities)
+            reply = model_process.ask(model, text, mentions, entities)
         show_answer(text, reply, types, pairs_wanted)

@@ -1,5 +1,6 @@
 """Projections: what their points are, and the process that computes them."""
 
+import threading
 import time
 
 import numpy as np
@@ -13,6 +14,7 @@ from bioshift.reporting.figures.shift import projection_figure
 from bioshift.reporting.sharing import exchange
 from bioshift.scoring import live, vectors
 from bioshift.scoring.predictions import scored_rows
+from bioshift.worker import maps
 
 
 def projected(task, model, **options):
@@ -59,13 +61,25 @@ def test_entity_points_are_sentences_marked_by_their_errors():
     assert outcomes == {"a": {"correct"}, "b": {"missed"}}
 
 
+def test_the_other_process_stores_the_points_and_then_umap_is_prepared(monkeypatch):
+    prepared = threading.Event()
+    monkeypatch.setattr(maps, "_prepare_umap", prepared.set)
+    add_corpus("a")
+    job, seen = projection.plan(finish(planned("a")), "linear", "a", "tsne"), []
+    while (done := maps.progress(job)) is not None:
+        seen.append(done)
+        time.sleep(0.01)
+    assert seen[0] == 0 and seen == sorted(seen)
+    assert len(points.of_projection(job)) and prepared.wait(60)
+
+
 def test_a_failure_in_the_other_process_is_reported():
     add_corpus("a", [document("1", split="train"), document("2")])
     study = finish(planned("a"))
     job = projection.plan(study, "linear", "a", "tsne")
     assert len(vectors.read(job.cells[0].evaluation, "sample")) < flattening.FEWEST_POINTS
     with pytest.raises(UserError, match="too few to project"):
-        while projection.progress(job) is not None:
+        while maps.progress(job) is not None:
             time.sleep(0.05)
     with pytest.raises(UserError, match="no context vectors"):
         projection.plan(study, "types-distance", "a", "tsne")

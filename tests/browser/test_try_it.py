@@ -2,12 +2,14 @@
 
 import json
 
+import psutil
 import pytest
 from using.commands import bioshift
 
+from bioshift.dashboard.try_it import model_process
 from bioshift.dashboard.try_it.marking import marked
-from bioshift.dashboard.try_it.model_process import ModelProcess
 from bioshift.studies.stored_models import choose
+from bioshift.worker import process
 
 TEXT = "<b>Zyxwv</b> *saw* cisplatin-induced seizures in rats."
 
@@ -70,19 +72,18 @@ def test_an_example_comes_marked_and_goes_when_corpus_text_is_hidden(server, vis
     assert not marks(tab) and not tab.main.get_by_label("Text", exact=True).input_value()
 
 
-def test_the_process_is_restarted_and_ends_with_its_input(workspace, monkeypatch):
+def test_the_process_is_kept_and_restarted(workspace, monkeypatch):
     monkeypatch.setenv("BIOSHIFT_HOME", str(workspace))
-    server = ModelProcess()
+    others = set(psutil.Process().children())
     try:
-        reply, first = server.ask(choose("e"), TEXT), server.process
+        reply = model_process.ask(choose("e"), TEXT)
         assert [mention["text"] for mention in reply["mentions"]] == ["cisplatin", "seizures"]
-        assert server.ask(choose("e"), "") and server.process is first
-        first.kill()
-        assert json.dumps(server.ask(choose("e"), TEXT)) == json.dumps(reply)
-        server.process.stdin.close()
-        assert server.process.wait(60) == 0
+        assert model_process.ask(choose("e"), "")
+        (child,) = set(psutil.Process().children()) - others
+        child.kill()
+        assert json.dumps(model_process.ask(choose("e"), TEXT)) == json.dumps(reply)
     finally:
-        server.stop()
+        process.end_idle()
 
 
 @pytest.mark.parametrize(

@@ -101,7 +101,7 @@ def trainers(command):
     found = []
     for process in command.children(recursive=True):
         with suppress(psutil.Error):
-            found += [process] if "bioshift.worker.child" in process.cmdline() else []
+            found += [process] if "bioshift.worker.process" in process.cmdline() else []
     return found
 
 

@@ -5,6 +5,7 @@ import shutil
 import signal
 import socket
 import time
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -28,12 +29,15 @@ from typer.testing import CliRunner
 
 from bioshift import workspace
 from bioshift.cli import app
+from bioshift.errors import UserError
+from bioshift.scoring import derived
 from bioshift.storage import store
 from bioshift.studies import status
 from bioshift.studies.checkpoints import Checkpoint
 from bioshift.studies.plan import plan
 from bioshift.worker import launch
 from bioshift.worker.execute import execute
+from bioshift.worker.machine import Machine
 
 SOAK = Path(__file__).parents[2] / "benchmarks" / "soak.py"
 
@@ -143,7 +147,7 @@ def test_two_tabs_start_one_process_which_outlives_the_dashboard():
     study = planned()
     dashboard = (
         "import sys, time; from concurrent.futures import ThreadPoolExecutor; "
-        "from bioshift.studies import launch, study; "
+        "from bioshift.studies import study; from bioshift.worker import launch; "
         "list(ThreadPoolExecutor().map(launch.start, [study.load(sys.argv[1])] * 2)); "
         "print(flush=True); time.sleep(600)"
     )
@@ -155,6 +159,16 @@ def test_two_tabs_start_one_process_which_outlives_the_dashboard():
         assert status.of_study(study).state == "running"
     until(lambda: is_gone(command))
     assert status.of_study(study).state == "finished"
+    assert derived.folder(study).exists(), "it is scored before a page asks"
+
+
+def test_a_detached_study_says_why_it_gave_up():
+    study = planned()
+    with suppress(UserError):  # if it ends before it is seen to run
+        launch.start(study, Machine("tpu"))
+    assert "tpu" in until(lambda: launch.last_error(study))
+    until(lambda: not status.is_driven(study))
+    assert status.of_study(study).state == "interrupted"
 
 
 def test_two_commands_train_a_shared_run_once():

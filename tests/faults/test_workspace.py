@@ -17,7 +17,7 @@ from bioshift.scoring import live
 from bioshift.storage import manifest, store
 from bioshift.studies import status
 from bioshift.studies import study as studies
-from bioshift.worker import isolation, launch, trained
+from bioshift.worker import launch, process, trained
 from bioshift.worker.drain import drain
 
 
@@ -126,7 +126,7 @@ def test_a_study_whose_settings_do_not_match_its_ids_is_refused():
 
 @pytest.mark.parametrize("damage", ["truncated", "a bit flipped", "removed"])
 def test_a_damaged_corpus_is_never_trained_on(damage, home):
-    isolation.end_idle_workers()  # one from an earlier test may hold the intact corpus in memory
+    process.end_idle()  # one from an earlier test may hold the intact corpus in memory
     study = planned(corpora=("sample-abstracts",), seeds=1)
     (file,) = home.glob("corpora/documents/*")
     DAMAGE[damage](file)

@@ -14,7 +14,6 @@ from bioshift.cli.compare import compare
 from bioshift.cli.curve import curve
 from bioshift.cli.predict import export_model, predict
 from bioshift.cli.predictions import predictions
-from bioshift.cli.project import project
 from bioshift.cli.score import score
 from bioshift.cli.serve import serve
 from bioshift.cli.sources import sources
@@ -44,7 +43,6 @@ app.command()(resume)
 app.add_typer(studies.app, name="study")
 app.command()(predictions)
 app.command()(score)
-app.command(hidden=True)(project)
 app.command()(compare)
 app.command()(sources)
 app.command()(sharing.report)

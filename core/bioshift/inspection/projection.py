@@ -1,9 +1,6 @@
 """The projection job: one run's context vectors of every corpus, laid out in a plane."""
 
-import subprocess
-import sys
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -23,8 +20,6 @@ METHODS = {"tsne": "t-SNE", "umap": "UMAP"}
 MOST_POINTS = 5000
 VERSION = 1
 
-_started: dict[Path, subprocess.Popen[bytes]] = {}
-
 
 @dataclass(frozen=True, eq=False)
 class Projection:
@@ -37,14 +32,6 @@ class Projection:
         """`target`, `document`, `start`, `end`, `example`, `x`, `y` and `neighbour` (a corpus)."""
         content = [VERSION, self.method, [(cell.target, cell.evaluation) for cell in self.cells]]
         return self.study.folder / f"projection-{workspace.digest(content)}.parquet"
-
-    @property
-    def progress_file(self) -> Path:
-        return self.file.with_suffix(".progress")
-
-    @property
-    def log_file(self) -> Path:
-        return self.file.with_suffix(".log")
 
 
 def plan(study: StudyPlan, model: str, source: str, method: str) -> Projection:
@@ -84,40 +71,3 @@ def _sample(cells: tuple[Cell, ...]) -> tuple[pd.DataFrame, np.ndarray]:
         tables.append(table.assign(target=cell.target))
         samples.append(sample[rows].astype(np.float32))
     return pd.concat(tables, ignore_index=True), np.concatenate(samples)
-
-
-def progress(projection: Projection) -> float | None:
-    """Start it in a process of its own if need be, and say how far it has come; None once stored.
-
-    A failure is raised once, so that the next call tries again.
-    """
-    process = _started.get(projection.file)
-    has_ended = process is not None and process.poll() is not None
-    if has_ended:
-        _started.pop(projection.file, None)
-    if projection.file.exists():
-        return None
-    if has_ended:
-        said = projection.log_file.read_text(errors="replace").strip().splitlines()
-        cause = said[-1].removeprefix("Error: ") if said else "Its process was stopped."
-        raise UserError(f"The projection failed. {cause}")
-    if process is None:
-        _started[projection.file] = _start(projection)
-    with suppress(OSError, ValueError):
-        return min(1.0, workspace.read_json(projection.progress_file))
-    return 0.0
-
-
-def _start(projection: Projection) -> subprocess.Popen[bytes]:
-    cell = projection.cells[0]
-    options = [f"--model={cell.model}", f"--source={cell.source}", f"--method={projection.method}"]
-    try:
-        with projection.log_file.open("wb") as log:
-            return subprocess.Popen(
-                [sys.executable, "-P", "-m", "bioshift", "project", projection.study.id, *options],
-                stdin=subprocess.DEVNULL,
-                stdout=log,
-                stderr=log,
-            )
-    except OSError as error:
-        raise UserError(f"The projection could not start: {error}.") from error

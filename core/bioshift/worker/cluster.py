@@ -19,8 +19,9 @@ from bioshift.studies.status import Outcome
 from bioshift.studies.study import StudyPlan
 from bioshift.worker import cluster_local
 from bioshift.worker.cluster_task import run_job
-from bioshift.worker.isolation import POLL_SECONDS, Request
+from bioshift.worker.isolation import Request
 from bioshift.worker.machine import Machine
+from bioshift.worker.process import POLL_SECONDS
 
 CONNECT_SECONDS = 4  # within the time that Cancel may take
 PATIENCE_SECONDS = 10

@@ -4,6 +4,7 @@ import os
 import time
 import uuid
 from dataclasses import replace
+from typing import Any
 
 from bioshift.errors import UserError
 from bioshift.storage import manifest, store
@@ -19,8 +20,9 @@ from bioshift.worker.isolation import Request
 from bioshift.worker.machine import Machine
 
 
-def answer(request: Request) -> Outcome:
+def answer(*fields: Any) -> Outcome:
     """What would fail every job of the study is refused, and so is reported once."""
+    request = Request(*fields)
     os.environ["BIOSHIFT_HOME"] = request.home
     try:
         job = next(job for job in load(request.study).jobs() if job.id == request.job)

@@ -1,9 +1,9 @@
 """Start, stop and delete studies from outside the process that works on them."""
 
-import re
-import subprocess
-import sys
+import signal
 import time
+from contextlib import suppress
+from typing import Any
 
 from filelock import FileLock
 
@@ -12,10 +12,14 @@ from bioshift.errors import UserError
 from bioshift.storage import store
 from bioshift.studies import retention, status
 from bioshift.studies import study as studies
+from bioshift.studies.pinning import pinned
 from bioshift.studies.study import StudyPlan
+from bioshift.worker import process
+from bioshift.worker.drain import drain
 from bioshift.worker.machine import Machine
 
 START_SECONDS = 30
+LOG = "worker.log"
 
 
 def start(study: StudyPlan, machine: Machine | None = None) -> None:
@@ -29,16 +33,7 @@ def start(study: StudyPlan, machine: Machine | None = None) -> None:
 
 
 def _detach(study: StudyPlan, machine: Machine) -> None:
-    options = [f"--{key}={value}" for key, value in vars(machine).items() if value]
-    log = study.folder / "worker.log"
-    with log.open("wb") as output:
-        worker = subprocess.Popen(
-            [sys.executable, "-P", "-m", "bioshift", "resume", study.id, *options],
-            stdin=subprocess.DEVNULL,
-            stdout=output,
-            stderr=output,
-            start_new_session=True,
-        )
+    worker = process.detach(f"{__name__}:_finish", study.id, vars(machine), log=study.folder / LOG)
     deadline = time.monotonic() + START_SECONDS
     while worker.poll() is None and not status.is_driven(study) and time.monotonic() < deadline:
         time.sleep(0.05)
@@ -46,11 +41,24 @@ def _detach(study: StudyPlan, machine: Machine) -> None:
         raise UserError(f"The study did not start. {last_error(study)}")
 
 
+def _finish(study_id: str, machine: dict[str, Any]) -> None:
+    """In the detached process: do what is left of the study, and score it for the pages."""
+    from bioshift.scoring import live  # too slow an import for a command that only cancels
+
+    for stop in (signal.SIGINT, signal.SIGTERM):  # either then closes a cluster, as Cancel does
+        signal.signal(stop, signal.default_int_handler)
+    with suppress(KeyboardInterrupt):
+        study = pinned(studies.load(study_id))
+        outcomes = drain(study, Machine(**machine))
+        live.of_study(study)
+        for outcome in outcomes.values():
+            if outcome.failure:  # the disk may not have taken the run's own note of it
+                raise UserError(outcome.failure)
+
+
 def last_error(study: StudyPlan) -> str:
-    """Why a detached worker gave up on the whole study, if it did."""
-    log = study.folder / "worker.log"
-    text = log.read_text(errors="replace") if log.exists() else ""
-    return next(reversed(re.findall(r"^[\w.]*Error: (.*)", text, re.MULTILINE)), "")
+    """Why the study's detached process failed. Empty unless it did."""
+    return process.detached_error(study.folder / LOG)
 
 
 def cancel(study: StudyPlan) -> None:

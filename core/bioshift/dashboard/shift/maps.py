@@ -14,6 +14,7 @@ from bioshift.inspection.projection import METHODS, Projection
 from bioshift.reporting.blocks import Block
 from bioshift.scoring.results import Results
 from bioshift.studies import study as studies
+from bioshift.worker import maps
 
 FAILURE = "projection-failure"
 
@@ -53,7 +54,7 @@ def stored_points(planned: Projection) -> pd.DataFrame | None:
 @st.fragment(run_every=1)
 def _wait(planned: Projection) -> None:
     try:
-        done = projection.progress(planned)
+        done = maps.progress(planned)
     except UserError as error:
         st.session_state[FAILURE], done = error, None
     if done is None:

@@ -1,12 +1,7 @@
-"""The dashboard's end of the pipes to `worker.serve_model`, which all its sessions share.
+"""The child process that runs `worker.serve_model`, which all the dashboard's sessions share."""
 
-The process ends when its input closes, so it cannot outlive the dashboard however that ends.
-"""
-
-import json
-import subprocess
-import sys
 import threading
+import time
 from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
@@ -14,74 +9,48 @@ from typing import Any
 from bioshift.corpora.model import Mention
 from bioshift.errors import UserError
 from bioshift.studies.stored_models import StoredModel
+from bioshift.worker import process
 
-COMMAND = (sys.executable, "-P", "-m", "bioshift.worker.serve_model")
+ANSWER = "bioshift.worker.serve_model:answer"
 LONGEST_WAIT_SECONDS = 300  # enough to fetch an encoder's own files again
+IDLE_SECONDS = 3600
+
+_turn = threading.Lock()  # one process holds the models, however many sessions ask
 
 
-class ModelProcess:
-    def __init__(self) -> None:
-        self._lock = threading.Lock()
-        self.process: subprocess.Popen[str] | None = None
+def ask(
+    model: StoredModel,
+    text: str,
+    mentions: Sequence[Mention] = (),
+    entities: StoredModel | None = None,
+) -> dict[str, Any]:
+    """`mentions`, `pairs` and `notes`, as `worker.apply.Found` has them but in rows."""
+    arguments = (_named(model), text, [mention[:3] for mention in mentions], _named(entities))
 
-    def ask(
-        self,
-        model: StoredModel,
-        text: str,
-        mentions: Sequence[Mention] = (),
-        entities: StoredModel | None = None,
-    ) -> dict[str, Any]:
-        """`mentions`, `pairs` and `notes`, as `worker.apply.Found` has them but in rows."""
-        request = {"text": text, "mentions": [mention[:3] for mention in mentions]}
-        line = json.dumps(request | {"model": _named(model), "entities": _named(entities)})
-        with self._lock:
-            reply = self._exchange(line) or self._exchange(line)  # it may have died while idle
-        if not reply:
-            raise UserError(
-                "The model's process ended twice without an answer, as it does when memory runs "
-                "out. Close other programs or choose a smaller model, and run it again."
-            )
-        if "error" in reply:
-            raise UserError(reply["error"])
-        return reply
+    def check() -> None:
+        if time.monotonic() > deadline:
+            raise UserError("The model took too long. Try again, or choose a smaller one.")
 
-    def warm(self, model: StoredModel) -> None:
-        """Load the model in the background, while the user is still pasting."""
+    with _turn, suppress(process.DiedError):
+        deadline = time.monotonic() + LONGEST_WAIT_SECONDS
+        # Silent, since a traceback could quote the text.
+        return process.call(ANSWER, *arguments, silent=True, idle_seconds=IDLE_SECONDS, check=check)
+    raise UserError(
+        "The model's process ended twice without an answer, as it does when memory runs "
+        "out. Close other programs or choose a smaller model, and run it again."
+    )
 
-        def load() -> None:
-            with suppress(UserError):  # it is shown when the user asks
-                self.ask(model, "a", [Mention(0, 1, kind) for kind in model.paired_types[:1]])
 
-        if not self._lock.locked():
-            threading.Thread(target=load, daemon=True).start()
+def warm(model: StoredModel) -> None:
+    """Load the model in the background, while the user is still pasting."""
 
-    def _exchange(self, line: str) -> dict[str, Any] | None:
-        pipe, nowhere = subprocess.PIPE, subprocess.DEVNULL  # a traceback could quote the text
-        process = self.process = self.process or subprocess.Popen(
-            COMMAND, stdin=pipe, stdout=pipe, stderr=nowhere, text=True
-        )
-        assert process.stdin and process.stdout
-        patience = threading.Timer(LONGEST_WAIT_SECONDS, process.kill)
-        patience.daemon = True
-        patience.start()
-        try:
-            print(line, file=process.stdin, flush=True)
-            return json.loads(process.stdout.readline())
-        except (OSError, ValueError):
-            self.stop()
-            return None
-        finally:
-            patience.cancel()
+    def load() -> None:
+        with suppress(UserError):  # it is shown when the user asks
+            ask(model, "a", [Mention(0, 1, kind) for kind in model.paired_types[:1]])
 
-    def stop(self) -> None:
-        if self.process:
-            with suppress(OSError), self.process:
-                self.process.kill()
-        self.process = None
+    if not _turn.locked():
+        threading.Thread(target=load, daemon=True).start()
 
 
 def _named(model: StoredModel | None) -> list[str | int] | None:
     return [model.study.id, model.cell.model, model.source, model.cell.seed] if model else None
-
-
-SHARED = ModelProcess()
