@@ -12,7 +12,7 @@ from measuring import BIOSHIFT, measure
 from bioshift.studies import estimate, presets
 from bioshift.studies.design import Design
 
-# None of these was used to set the prices in `studies/costs.py`.
+# None of these is among the runs of `throughput.py`.
 STUDIES = {
     "quick, samples": presets.quick(presets.SAMPLES),
     "quick, relations": presets.quick(("bc5cdr", "phaedra-ade", "drugprot-dev")),

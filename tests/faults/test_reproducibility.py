@@ -101,7 +101,7 @@ def test_a_checkpoints_own_code_is_never_run(folder, tmp_path):
     config |= {"model_type": "own", "auto_map": {"AutoConfig": "own.C", "AutoModel": "own.M"}}
     (custom / "config.json").write_text(json.dumps(config))
     (custom / "own.py").write_text(f"open({str(tmp_path / 'ran')!r}, 'w')")
-    for file in checkpoints.weight_files(folder):
+    for file in model_files.weight_files(folder):
         file.unlink()
     torch.save({"weight": Writes()}, folder / "pytorch_model.bin", pickle)
     assert states(planned(models=(str(folder), str(custom)))) == ["trained", "failed", "failed"]

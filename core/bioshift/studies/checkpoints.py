@@ -10,8 +10,9 @@ from bioshift import workspace
 from bioshift.errors import UserError
 from bioshift.models import specs
 from bioshift.models.base import Pretrained
+from bioshift.models.model_files import TEXT_RECORD, weight_files
 from bioshift.models.names import ModelName
-from bioshift.studies import adapted, hub, model_files, training_text
+from bioshift.studies import adapted, hub, training_text
 
 
 @dataclass(frozen=True)
@@ -87,7 +88,7 @@ def content_hash(path: Path) -> str:
     files = {file.name: _file_hash(file) for file in path.iterdir() if file.is_file()}
     # A folder of format 1 is still the same model once its record of text has been taken out.
     for copy in training_text.copies():
-        with_record = {training_text.IN_FOLDER: _file_hash(copy)} | files
+        with_record = {TEXT_RECORD: _file_hash(copy)} | files
         if workspace.digest(sorted(with_record.items())) == copy.name:
             return copy.name
     return workspace.digest(sorted(files.items()))
@@ -95,7 +96,7 @@ def content_hash(path: Path) -> str:
 
 def take_out_records() -> None:
     """Format 1 kept the hashes of an adapted encoder's text in its folder, which people share."""
-    for record in workspace.home().glob(f"adapted/*/{training_text.IN_FOLDER}"):
+    for record in workspace.home().glob(f"adapted/*/{TEXT_RECORD}"):
         resolve(str(record.parent))  # which keeps a copy
         record.unlink()
 
@@ -170,7 +171,3 @@ def _files(checkpoint: Checkpoint, with_weights: bool) -> Path:
     if with_weights:
         training_text.recognise(folder, checkpoint.revision, lambda: weights_id(folder))
     return folder
-
-
-def weight_files(folder: Path) -> list[Path]:
-    return [folder / name for name in model_files.weights(model_files.present(folder))]

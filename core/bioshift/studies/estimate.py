@@ -12,10 +12,11 @@ from statistics import median_low
 from typing import NamedTuple
 
 from bioshift import workspace
+from bioshift.models import model_files
 from bioshift.models.encoders import ENCODERS, has_gpu
 from bioshift.models.names import ModelName
 from bioshift.storage import store
-from bioshift.studies import adapted, checkpoints, hub, model_files, status
+from bioshift.studies import adapted, checkpoints, hub, status
 from bioshift.studies import study as studies
 from bioshift.studies.checkpoints import Checkpoint
 from bioshift.studies.design import Design

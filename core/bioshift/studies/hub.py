@@ -7,8 +7,8 @@ from pathlib import Path
 
 from bioshift import workspace
 from bioshift.errors import UserError
-from bioshift.studies import model_files
-from bioshift.studies.model_files import Listing
+from bioshift.models import model_files
+from bioshift.models.model_files import Listing
 
 CONFIG, TOKENIZER_SETTINGS = "config.json", "tokenizer_config.json"
 LOG_IN = "run `hf auth login` or set HF_TOKEN"

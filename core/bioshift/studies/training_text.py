@@ -15,8 +15,7 @@ from typing import NamedTuple
 from bioshift import workspace
 from bioshift.errors import UserError
 from bioshift.models.encoders import ENCODERS
-
-IN_FOLDER = "seen-text.json"  # where format 1 kept the record
+from bioshift.models.model_files import TEXT_RECORD
 
 
 class TrainingText(NamedTuple):
@@ -56,7 +55,7 @@ def recognise(folder: Path, revision: str, weights_id: Callable[[], str]) -> Non
     """Give a checkpoint its record, if there is one. `weights_id` is called only if it may be."""
     if _file(revision).exists():
         return
-    file = folder / IN_FOLDER
+    file = folder / TEXT_RECORD
     if not file.exists() and any(_file("").glob("weights-*")):
         file = _file(f"weights-{weights_id()}")
     if file.exists():

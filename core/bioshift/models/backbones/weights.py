@@ -12,7 +12,7 @@ from safetensors.torch import load_file
 from torch import Tensor
 
 from bioshift.errors import UserError
-from bioshift.studies.checkpoints import weight_files
+from bioshift.models.model_files import weight_files
 
 RENAMES = {
     r"^(bert|roberta|distilbert)\.": "",

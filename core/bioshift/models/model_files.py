@@ -5,13 +5,21 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 
 from bioshift import workspace
-from bioshift.studies.training_text import IN_FOLDER
 
 Listing = dict[str, int]  # the files that a whole copy has, with their sizes
 
+TEXT_RECORD = "seen-text.json"  # where format 1 kept the record of a model's training text
 SMALL = ("*.json", "*.txt", "*.codes", "*.model")
 # Without one of these a model may still load, and silently give other results.
-DECISIVE = ("config.json", "*token*.json", "*vocab*", "merges.txt", "*.codes", "*.model", IN_FOLDER)
+DECISIVE = (
+    "config.json",
+    "*token*.json",
+    "*vocab*",
+    "merges.txt",
+    "*.codes",
+    "*.model",
+    TEXT_RECORD,
+)
 VOCABULARIES = (("tokenizer.json",), ("vocab.txt",), ("vocab.json", "merges.txt"), ("*.model",))
 WEIGHTS = ("model*.safetensors", "pytorch_model*.bin")  # in order of preference
 
@@ -61,3 +69,7 @@ def has_weights(folder: Path, listing: Listing | None) -> bool:
 def _matching(names: Iterable[str], *patterns: str) -> list[str]:
     top = (name for name in names if "/" not in name)
     return sorted(name for name in top if any(fnmatchcase(name, each) for each in patterns))
+
+
+def weight_files(folder: Path) -> list[Path]:
+    return [folder / name for name in weights(present(folder))]
