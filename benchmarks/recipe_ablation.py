@@ -18,7 +18,8 @@ from sklearn.metrics import f1_score
 from bioshift.errors import UserError
 from bioshift.studies.design import Design
 from bioshift.studies.plan import plan
-from bioshift.studies.study import POOL, Cell, StudyPlan
+from bioshift.studies.runs import POOL, Cell
+from bioshift.studies.study import StudyPlan
 from bioshift.studies.type_mapping import shared_types
 from bioshift.tasks import count_scores
 from bioshift.tasks.entities import tagging

@@ -5,8 +5,9 @@ import pandas as pd
 from hypothesis import assume, given
 from hypothesis import strategies as st
 
+from bioshift.reporting.compare.verdicts import friedman_finding, nemenyi_finding
 from bioshift.reporting.figures.critical_difference import critical_difference_figure
-from bioshift.stats.ranks import friedman_finding, nemenyi_finding, rank_models
+from bioshift.stats.ranks import rank_models
 
 
 def drawn_bars(ranking):

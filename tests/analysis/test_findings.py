@@ -9,23 +9,21 @@ import pytest
 from analysis.stored_studies import add_corpus, document, documents, finish, planned
 from scipy.stats import rankdata, spearmanr
 
-from bioshift.reporting import caveats
-from bioshift.reporting.blocks import sections
+from bioshift.api import transfer
+from bioshift.dashboard.studies.progress_details import sections
+from bioshift.reporting import caveats, matrices
 from bioshift.reporting.compare.comparison import compare
 from bioshift.reporting.compare.opening import from_results
 from bioshift.reporting.figures.losses import loss_curves
 from bioshift.reporting.figures.matrix import matrix_figure
-from bioshift.reporting.sections import breakdown
-from bioshift.reporting import matrices
-from bioshift.reporting.sections import shift
-from bioshift.reporting.sections import transfer
+from bioshift.reporting.overview import answers
+from bioshift.reporting.sections import breakdown, shift
 from bioshift.reporting.sections import domains as questions
-from bioshift.reporting.sections import transfer_tables as tables
-from bioshift.reporting.sections.overview import answers
 from bioshift.reporting.study_index import open_results
 from bioshift.scoring import live
 from bioshift.scoring.results import About, CorpusFacts, ModelFacts, Provenance, Results
 from bioshift.studies.design import Design
+from bioshift.studies.summary import tables
 
 
 @pytest.fixture

@@ -8,7 +8,7 @@ import pytest
 from analysis.stored_studies import add_corpus, document, finish, planned
 from streamlit.testing.v1 import AppTest
 
-from bioshift.dashboard.transfer.views import views
+from bioshift.dashboard.errors.views import views
 from bioshift.reporting import study_index
 
 ROOT = Path(__file__).parents[2]

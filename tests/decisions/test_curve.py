@@ -8,9 +8,9 @@ from analysis.stored_studies import add_corpus, documents
 from sklearn.metrics import f1_score
 from using.commands import bioshift
 
+from bioshift.dashboard.studies.progress_details import sections
 from bioshift.errors import UserError
 from bioshift.reporting import study_index
-from bioshift.reporting.blocks import sections
 from bioshift.reporting.compare.opening import from_results
 from bioshift.reporting.sections import curve
 from bioshift.reporting.sharing import exchange, packs

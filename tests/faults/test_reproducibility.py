@@ -14,6 +14,7 @@ from faults.processes import ONE_THREAD, done, planned, states, stored_bytes
 from typer.testing import CliRunner
 
 from bioshift.cli import app
+from bioshift.models import model_files
 from bioshift.studies import checkpoints, export
 from bioshift.studies.plan import plan
 from bioshift.worker.drain import drain

@@ -11,13 +11,14 @@ from faults.processes import TINY, ending, planned, resuming, scores, states
 from bioshift import workspace
 from bioshift.corpora import library
 from bioshift.errors import UserError
-from bioshift.studies import checkpoints, export, status
 from bioshift.models.encoders import ENCODERS
+from bioshift.models.specs import EXTERNAL
+from bioshift.studies import checkpoints, export, status
 from bioshift.studies.checkpoints import Checkpoint
-from bioshift.studies.own_models import EXTERNAL
 from bioshift.studies.pinning import pinned
 from bioshift.studies.plan import plan
-from bioshift.studies.study import evaluation_id, load
+from bioshift.studies.runs import evaluation_id
+from bioshift.studies.study import load
 
 BERT, MINILM = ENCODERS["bert"].hub_id, ENCODERS["minilm"].hub_id
 

@@ -8,7 +8,6 @@ from tiny_checkpoints import build, edit_config
 
 from bioshift.errors import UserError
 from bioshift.models.backbones.tokenizer import Tokenizer
-from bioshift.models.heads.encoder import load_encoder
 from bioshift.models.heads.tagger import Tagger
 from bioshift.studies.checkpoints import fetch, resolve
 from bioshift.tasks import examples

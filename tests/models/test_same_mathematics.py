@@ -6,12 +6,9 @@ import tiny_checkpoints
 import torch
 from torch.testing import assert_close
 
-from bioshift.models.backbones import packed_bert
-from bioshift.models.backbones.packed_bert import Dense
 from bioshift.models.backbones.layout import Padded
-from bioshift.models.backbones.weights import EMBEDDING_TABLE
-from bioshift.models.backbones.weights import bert_name
-from bioshift.models.heads.encoder import load_encoder
+from bioshift.models.backbones.packed_bert import Dense
+from bioshift.models.backbones.weights import EMBEDDING_TABLE, bert_name
 from bioshift.models.network import dropout
 from bioshift.models.ragged import PAD
 from bioshift.training.adam import Adam

@@ -15,10 +15,10 @@ from typer.testing import CliRunner
 
 from bioshift import workspace
 from bioshift.cli import app
+from bioshift.corpora.statistics import overview
 from bioshift.errors import UserError
 from bioshift.reporting import study_index
 from bioshift.reporting.report import report
-from bioshift.reporting.sections import overview
 from bioshift.reporting.sharing import exchange, packs
 from bioshift.scoring.results import TABLES
 from bioshift.studies.design import read_design

@@ -6,7 +6,7 @@ import huggingface_hub
 import pytest
 
 from bioshift.storage import store
-from bioshift.studies import costs, estimate, presets, status
+from bioshift.studies import estimate, presets, status
 from bioshift.studies.design import Design
 from bioshift.studies.plan import plan
 from bioshift.studies.presets import SAMPLES
