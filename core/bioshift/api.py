@@ -137,7 +137,7 @@ class Study:
         score: str | None = None,
         baseline: bool = False,
     ) -> Comparison:
-        """As `bioshift compare`. See its `pairs`, `fold_pairs`, `friedman_p` and `advice`."""
+        """Test which models differ, as `bioshift compare` does. See `Comparison` for the result."""
         baseline = baseline or reference == self._results.about.baseline
         return compare(from_results(self._results, score, baseline), reference, margin, t_test)
 
@@ -172,7 +172,11 @@ class Study:
         entities_source: str | None = None,
         **options: Any,
     ) -> pd.DataFrame:
-        """As `bioshift predict`. The `options` are `types`, `calibrate`, `device` and `threads`."""
+        """A row for each mention or pair that a trained model finds in the texts or files.
+
+        The arguments are those of `bioshift predict`; `options` are `types`, `calibrate`, `device`
+        and `threads`.
+        """
         from bioshift.worker import apply
 
         asked = entities_model, entities_source, 0, "entities_"
@@ -271,7 +275,7 @@ def _work(study: studies.StudyPlan, machine: Machine) -> Study:
 
 @disk_faults()
 def open_study(name: FileName) -> Study:
-    """By its id or name, or from a packed file."""
+    """The study with this id or name, or the one in this packed file."""
     if (path := _path(name)).suffix == packs.SUFFIX or isinstance(name, PathLike):
         return Study(exchange.take_in(packs.read_bytes(path), str(path)).about.id)
     return Study(study_index.open_results(name).about.id)
@@ -292,14 +296,17 @@ def list_corpora() -> pd.DataFrame:
 
 @disk_faults()
 def load_corpus(name: str) -> Corpus:
-    """Its `info` and its `documents`, each with `text`, `mentions`, `relations` and `split`."""
+    """The corpus's `info` and `documents`, with their `text`, `mentions`, `relations`, `split`."""
     return library.load_named(name)
 
 
 @disk_faults()
 def add_corpus(paths: FileName | Sequence[FileName], name: str, **options: Any) -> str:
-    """As `bioshift corpus add`; returns the name. The `options` are `domain`, `credit`, `licence`,
-    `overwrite`, `format`, `columns`, `group_column` and `group_pattern`."""
+    """Import files as `bioshift corpus add` does, and return the corpus's name.
+
+    The `options` are `domain`, `credit`, `licence`, `overwrite`, `format`, `columns`,
+    `group_column` and `group_pattern`.
+    """
     about = {
         k: options.pop(k) for k in ("domain", "credit", "licence", "overwrite") if k in options
     }

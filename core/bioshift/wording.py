@@ -8,7 +8,7 @@ MOST_NAMED = 8
 
 
 def counted(number: int, noun: str) -> str:
-    """Such as "1 cell" or "1,200 cells"."""
+    """A number with its noun, such as "1 cell" or "1,200 cells"."""
     return f"{number:,} {noun if number == 1 else plural(noun)}"
 
 
@@ -26,7 +26,7 @@ def capitalised(text: str) -> str:
 
 
 def listed(names: Iterable[str], last: str = "and") -> str:
-    """Such as "a, b and c". A long list ends in the number of the rest."""
+    """Names as "a, b and c". A long list ends in the number of the rest."""
     names = list(names)
     if len(names) > MOST_NAMED + 1:
         names = [*names[:MOST_NAMED], f"{len(names) - MOST_NAMED} more"]
@@ -55,7 +55,7 @@ def versus(difference: float) -> str:
 
 
 def interval(low: float, high: float) -> str:
-    """Of a difference; "" if there is none."""
+    """The 95% interval of a difference between fractions, in points; "" if there is none."""
     return "" if math.isnan(low) else f"95% interval {signed(100 * low)} to {signed(100 * high)}"
 
 

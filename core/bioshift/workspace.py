@@ -31,6 +31,7 @@ def checkout() -> Path | None:
 
 
 def home() -> Path:
+    """The workspace: BIOSHIFT_HOME, or else a checkout's cache/ or the user's data folder."""
     if named := os.environ.get("BIOSHIFT_HOME"):
         return Path(named).expanduser().absolute()
     repository = checkout()
@@ -118,7 +119,7 @@ def write_file(path: Path, data: bytes) -> None:
 
 
 def remove_folder(path: Path) -> None:
-    """Raises OSError if any of it stays."""
+    """Delete a folder, if it exists. Raises OSError if any of it stays."""
     with suppress(FileNotFoundError):
         shutil.rmtree(path)
 
@@ -154,7 +155,7 @@ def discard_drafts(destination: Path) -> None:
 
 
 def discard_abandoned_drafts() -> None:
-    """Where no lock says whether a writer lives, age does: no write takes an hour."""
+    """Remove drafts that are over an hour old, where no lock says whether their writer lives."""
     folders = [home() / name for name in FOLDERS_WITH_TEXT]
     inner = [sub for top in folders if top.name != "results" for sub in top.glob("*/")]
     for draft in [draft for each in (*folders, *inner) for draft in each.glob(f"{DRAFT}*")]:

@@ -7,8 +7,8 @@ from typing import Annotated
 import typer
 from typer import Option
 
-from bioshift.cli.output import AsJson, print_json
-from bioshift.cli.predict import Columns, Format, assignments, print_notes
+from bioshift.cli.output import AsJson, halves, print_json, print_notes
+from bioshift.cli.predict import Columns, Format
 from bioshift.cli.train import SIZE, Device, Threads
 
 INTERRUPTED = 130
@@ -42,7 +42,7 @@ def adapt(
     from bioshift.worker import adapt as adapting
     from bioshift.worker.machine import Machine
 
-    options = Options(format_name, assignments("--column", columns))
+    options = Options(format_name, dict(halves(columns, "--column", "text=body")))
     text = adapting.text_of(corpus or (), files or (), split or ("train",), options)
     print_notes(text.problems)
     settings = adapting.AdaptSettings(epochs, lr, batch_size, seed)

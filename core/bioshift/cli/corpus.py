@@ -9,8 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 from typer import Argument, Option
 
-from bioshift.cli.output import AsJson, Overwrite, print_json, print_table
-from bioshift.errors import UserError
+from bioshift.cli.output import AsJson, Overwrite, halves, print_json, print_table
 
 if TYPE_CHECKING:
     from bioshift.corpora.store import Record
@@ -41,7 +40,7 @@ def add(
     from bioshift.studies import retention
     from bioshift.tasks.relations import type_pairs
 
-    columns = dict(_halves(column, "=", "--column", "text=note"))
+    columns = dict(halves(column, "--column", "text=note"))
     options = reading.Options(format_name.lower(), columns, group_column, group_pattern)
     about = {"domain": domain, "credit": credit, "licence": licence}
     record = importing.add(files.gather(paths), name, options, overwrite=replace, **about)
@@ -130,10 +129,10 @@ def schema(
     record = library.record(name)
     edited = importing.first_schema(record) if reset else record.info.schema
     edited = schemas.edited(
-        schemas.merged(edited, dict(_halves(merge, "=", "--merge", "ADR=Disease"))),
+        schemas.merged(edited, dict(halves(merge, "--merge", "ADR=Disease"))),
         entity_type,
         relation_type,
-        _halves(pair, "+", "--pair", "Drug+ADE") or None,
+        halves(pair, "--pair", "Drug+ADE", "+") or None,
         meaning,
     )
     if edited != record.info.schema or domain:
@@ -177,16 +176,6 @@ def remove(name: Name) -> None:
     from bioshift.studies import retention
 
     print(retention.remove(name))
-
-
-def _halves(values: Many, joint: str, option: str, example: str) -> list[tuple[str, str]]:
-    halves = []
-    for value in values or []:
-        first, found, second = value.partition(joint)
-        if not found:
-            raise UserError(f"Cannot read {option} {value}. Write it like {option} {example}.")
-        halves.append((first.strip(), second.strip()))
-    return halves
 
 
 def _print_log(record: "Record") -> None:

@@ -1,7 +1,6 @@
 """`bioshift predict` and `bioshift export-model`: put a trained model to use."""
 
 import json
-import sys
 from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -10,7 +9,7 @@ import typer
 from typer import Option
 
 from bioshift import outputs
-from bioshift.cli.output import AsJson, Overwrite, print_json
+from bioshift.cli.output import AsJson, Overwrite, halves, print_json, print_notes
 from bioshift.cli.train import Device, StudyName, Threads
 from bioshift.errors import UserError
 
@@ -29,7 +28,6 @@ Format = Annotated[
 Columns = Annotated[
     list[str] | None, Option("--column", help="For tables: ROLE=COLUMN, as in text=body.", **FILES)
 ]
-NOTES_SHOWN = 10
 
 
 def predict(
@@ -75,8 +73,8 @@ def predict(
         chosen,
         files=files,
         entities=finder,
-        types=assignments("--type", types),
-        options=Options(format_name, assignments("--column", columns)),
+        types=dict(halves(types, "--type", "Med=Chemical")),
+        options=Options(format_name, dict(halves(columns, "--column", "text=body"))),
         machine=Machine(device, threads),
         calibrate=calibrate,
     )
@@ -111,19 +109,6 @@ def export_model(
     else:
         print(f"Wrote {chosen.label} to {output}. In Python:")
         print(f'  pipeline("token-classification", {str(output)!r}, aggregation_strategy="first")')
-
-
-def assignments(option: str, values: list[str] | None) -> dict[str, str]:
-    if wrong := [text for text in values or () if "=" not in text]:
-        raise UserError(f"{option} takes two names joined by =, not {wrong[0]!r}.")
-    return {a.strip(): b.strip() for a, b in (text.split("=", 1) for text in values or ())}
-
-
-def print_notes(notes: tuple[str, ...]) -> None:
-    for note in notes[:NOTES_SHOWN]:
-        print(f"Note: {note}", file=sys.stderr)
-    if len(notes) > NOTES_SHOWN:
-        print(f"There are {len(notes) - NOTES_SHOWN:,} more; --json lists them.", file=sys.stderr)
 
 
 def _check_output(output: Path, inputs: list[Path]) -> None:

@@ -5,8 +5,7 @@ from typing import Annotated
 
 import typer
 
-from bioshift.cli.output import AsJson, print_json
-from bioshift.cli.predict import print_notes
+from bioshift.cli.output import AsJson, print_json, print_notes
 from bioshift.cli.train import StudyName
 
 
@@ -24,12 +23,12 @@ def score(
     from bioshift.studies.study import load
 
     made, models, notes = external.beside(load(study), file, name)
-    print_notes(tuple(notes))
+    print_notes(notes)
     scores = cell_scores(made)
     if as_json:
         cells = cell_records(made, scores[scores.model.isin(models)])
         print_json({"study": made.id, "cells": cells, "problems": notes})
     else:
-        print_notes(tuple(of_method(of_study(made))))
+        print_notes(of_method(of_study(made)))
         print_scores(made)
         print(f"Study {made.id}. Run `bioshift` to explore it.")

@@ -1,14 +1,11 @@
 """`bioshift sources`: which of a study's corpora to train on, for a target with no labels."""
 
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated
 
 import typer
 
 from bioshift.cli.output import AsJson, print_json
 from bioshift.cli.train import Device, StudyName
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 
 def sources(
@@ -24,6 +21,7 @@ def sources(
     from bioshift.inspection.sources import ranking, track_record
     from bioshift.reporting import study_index, terminal
     from bioshift.reporting.sections import sources as section
+    from bioshift.reporting.tables import records
     from bioshift.stats.shift import models_with_vectors
     from bioshift.stats.transfer import leading_model
     from bioshift.worker.centres import measure_centres
@@ -40,17 +38,8 @@ def sources(
             "study": results.about.id,
             "model": model,
             "target": target,
-            "sources": _records(ranking(results, model, target)),
-            "measures": _records(track_record(results, model).rename_axis("measure")),
+            "sources": records(ranking(results, model, target).reset_index()),
+            "measures": records(track_record(results, model).rename_axis("measure").reset_index()),
             "findings": [*filter(None, (*nearest, *section.trust_finding(results, model)))],
         }
-    )
-
-
-def _records(table: "pd.DataFrame") -> list[dict[str, Any]]:
-    return (
-        table.reset_index()
-        .astype(object)
-        .pipe(lambda t: t.where(t.notna(), None))
-        .to_dict("records")
     )

@@ -14,6 +14,7 @@ from bioshift.cli.output import print_json
 from bioshift.errors import UserError
 from bioshift.models.recipes import RECIPES
 from bioshift.reporting import caveats
+from bioshift.reporting.tables import records
 from bioshift.scoring import live
 from bioshift.storage import store
 from bioshift.studies import status
@@ -84,11 +85,11 @@ def _drain_in_view(study: StudyPlan, machine: Machine) -> Outcomes:
 
 def cell_records(study: StudyPlan, scores: pd.DataFrame) -> list[dict[str, object]]:
     keys = ["model", "source", "target", "seed", "f1", "reason"]
-    cells = scores[[*keys, *study.kind.keys]].astype(object)
+    cells = scores[[*keys, *study.kind.keys]]
     if any(RECIPES[run.recipe].reads_target for run in study.runs.values()):
-        records = (store.record(study.cells[row].evaluation) or {} for row in scores.index)
-        cells["unlabelled_examples"] = [found.get("unlabelled_examples", 0) for found in records]
-    return cells.where(cells.notna(), None).to_dict("records")
+        stored = (store.record(study.cells[row].evaluation) or {} for row in scores.index)
+        cells["unlabelled_examples"] = [found.get("unlabelled_examples", 0) for found in stored]
+    return records(cells)
 
 
 def print_scores(study: StudyPlan) -> None:

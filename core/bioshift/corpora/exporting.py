@@ -31,6 +31,7 @@ WRITERS = {"jsonl": jsonl, "bioc": bioc}
 
 
 def export(corpus: Corpus, path: Path, format_name: str = "", overwrite: bool = False) -> None:
+    """Write the corpus to a file, in the named format or the one that its suffix stands for."""
     format_name = format_name or {".jsonl": "jsonl", ".json": "bioc"}.get(path.suffix.lower(), "")
     if format_name not in WRITERS:
         raise UserError(

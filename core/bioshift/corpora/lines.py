@@ -39,7 +39,7 @@ def unwrapped(text: str, start: int, end: int) -> Iterator[Span]:
 
 
 def _joined(lines: list[str]) -> Iterator[Span]:
-    """The first and last line of each stretch of a paragraph that reads as one line."""
+    """The first and last line of each run of a paragraph that reads as one line."""
     first, ends = 0, _line_ends(lines)
     for last, following in enumerate([*lines[1:], ""]):
         # In prose, a number or a dash begins a line only by chance.
@@ -82,12 +82,12 @@ def _runs_on(line: str, following: str) -> bool:
     return following.lstrip()[:1].islower() or bool(UNFINISHED.search(line[-10:]))
 
 
-def _continues_list(stretch: list[str], following: str) -> bool:
+def _continues_list(run: list[str], following: str) -> bool:
     """Whether both begin with a bullet or a number, or with a heading that is no sentence's."""
-    opening, item = (ITEM.match(line.lstrip()) for line in (stretch[0], following))
+    opening, item = (ITEM.match(line.lstrip()) for line in (run[0], following))
     if not (opening and item) or (":" in opening[0]) != (":" in item[0]):
         return False
-    return ":" not in item[0] or not any(". " in f"{line} " for line in stretch)
+    return ":" not in item[0] or not any(". " in f"{line} " for line in run)
 
 
 def _is_prose(ends: list[LineEnd], first_line: str, last_line: str) -> bool:

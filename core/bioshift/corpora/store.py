@@ -40,13 +40,14 @@ class Record:
 
 
 def lock() -> FileLock:
-    """Held to write or delete, so that two processes cannot both take one name."""
+    """The lock to hold while writing or deleting, so that no two processes take one name."""
     for kind in ("names", "snapshots", "documents"):
         (workspace.folder("corpora") / kind).mkdir(parents=True, exist_ok=True)
     return FileLock(workspace.folder("corpora") / "lock")
 
 
 def find(name: str) -> Record | None:
+    """The stored corpus with this name, in any letter case, or None."""
     try:
         return _read_record(_name_path(name))
     except FileNotFoundError:
@@ -58,6 +59,7 @@ def records() -> list[Record]:
 
 
 def save_documents(documents: list[Document]) -> str:
+    """Store the documents, and return the digest that names them."""
     lines = [f"{json.dumps(_row(document))}\n".encode() for document in documents]
     content = hashlib.sha256()
     for line in lines:
@@ -113,6 +115,7 @@ def snapshots() -> list[Record]:
 
 
 def snapshot(corpus_id: str) -> Record:
+    """The record of the corpus with this id, whatever its name now points at."""
     try:
         return _read_record(_folder("snapshots") / f"{corpus_id}.json")
     except FileNotFoundError:

@@ -67,7 +67,7 @@ def parse_integer(cell: str) -> int | None:
 
 
 def read_sheets(file: File, has_header: bool = True) -> list[Sheet]:
-    """Without a header, columns are named `column 1`, `column 2` and so on."""
+    """A table file's sheets. Without a header, columns are named `column 1` and so on."""
     if file.is_workbook:
         grids, may_be_ragged = _workbook(file), True
     else:

@@ -22,7 +22,7 @@ def is_on() -> bool:
 
 
 def show_switch() -> None:
-    """Call this before any page runs: it brings `is_on` up to date."""
+    """Draw the switch. Call this before any page runs, since it brings `is_on` up to date."""
     # The widget alone never switches off: its value can be older than another tab's click.
     assumed = is_on() or st.session_state.get(SWITCH, False)
     script = st.components.v2.component("hide_text", js=SCRIPT.read_text())

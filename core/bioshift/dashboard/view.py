@@ -76,7 +76,7 @@ def read_only() -> bool:
 
 
 def text_hidden() -> bool:
-    """While the sidebar's switch is on, a page sends no corpus text, in hovers or downloads."""
+    """Whether the sidebar's switch is on. A page then sends no corpus text, even in a hover."""
     return hide_text.is_on()
 
 

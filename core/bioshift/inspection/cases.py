@@ -93,6 +93,7 @@ def located(case: Case, places: pd.DataFrame) -> pd.DataFrame:
 
 
 def passages(case: Case, examples: pd.DataFrame) -> Iterator[Passage]:
+    """The text, marks and verdict of each of these examples."""
     shown = case.items[case.items.example.isin(examples.example)]
     for example, index, start, end in examples[EXAMPLE_COLUMNS].itertuples(index=False):
         document = case.documents[index]

@@ -126,7 +126,7 @@ OF_TEXT = {
 
 
 def between(measure: str, first_id: str, second_id: str) -> float:
-    """One of `OF_TEXT`. Each is symmetric, and is kept in the workspace for every study."""
+    """The distance between two corpora by a measure in `OF_TEXT`, computed once for a workspace."""
     ids = sorted((first_id, second_id))
     if (kept := recalled(measure, *ids)) is None:
         kept = keep(OF_TEXT[measure](*map(sample, ids)), measure, *ids)

@@ -35,6 +35,7 @@ class Projection:
 
 
 def plan(study: StudyPlan, model: str, source: str, method: str) -> Projection:
+    """The projection of the vectors that the model trained on `source` gives every corpus."""
     if method not in METHODS:
         raise UserError(f"There is no projection {method!r}. Choose {' or '.join(METHODS)}.")
     own = [cell for cell in study.cells if cell.model == model and cell.source == source]
@@ -46,7 +47,7 @@ def plan(study: StudyPlan, model: str, source: str, method: str) -> Projection:
 
 
 def compute(projection: Projection, report: Callable[[float], None] = lambda done: None) -> None:
-    """In this process, unless it is stored. One at a time: each takes all the cores there are."""
+    """Compute and store the projection, unless it is stored. One runs at a time, on all cores."""
     with status.job_lock("projection"):
         if projection.file.exists():
             return

@@ -9,83 +9,49 @@ from typing import NamedTuple
 class Encoder(NamedTuple):
     title: str
     hub_id: str
-    domain: str
-    pretraining: str
+    domain: str  # of the text that it was pretrained on
     parent: str = ""  # the encoder whose pre-training this one continued
     layers: int = 12
     width: int = 768
 
 
-BOOKS = "Wikipedia and BooksCorpus"
 ENCODERS = {
-    "bert": Encoder("BERT", "google-bert/bert-base-uncased", "general", BOOKS),
-    "biobert": Encoder(
-        "BioBERT", "dmis-lab/biobert-v1.1", "scientific", "PubMed abstracts", "bert-cased"
-    ),
+    "bert": Encoder("BERT", "google-bert/bert-base-uncased", "general"),
+    "biobert": Encoder("BioBERT", "dmis-lab/biobert-v1.1", "scientific", "bert-cased"),
     "pubmedbert": Encoder(
-        "PubMedBERT",
-        "microsoft/BiomedNLP-BiomedBERT-base-uncased-abstract",
-        "scientific",
-        "PubMed abstracts, from scratch",
+        "PubMedBERT", "microsoft/BiomedNLP-BiomedBERT-base-uncased-abstract", "scientific"
     ),
     "bluebert-pubmed": Encoder(
-        "BlueBERT (PubMed)",
-        "bionlp/bluebert_pubmed_uncased_L-12_H-768_A-12",
-        "scientific",
-        "PubMed abstracts",
-        "bert",
+        "BlueBERT (PubMed)", "bionlp/bluebert_pubmed_uncased_L-12_H-768_A-12", "scientific", "bert"
     ),
     "bluebert-mimic": Encoder(
         "BlueBERT (PubMed + MIMIC)",
         "bionlp/bluebert_pubmed_mimic_uncased_L-12_H-768_A-12",
         "clinical",
-        "PubMed abstracts and MIMIC-III notes",
         "bert",
     ),
     "bioclinicalbert": Encoder(
-        "BioClinicalBERT",
-        "emilyalsentzer/Bio_ClinicalBERT",
-        "clinical",
-        "MIMIC-III notes",
-        "biobert",
+        "BioClinicalBERT", "emilyalsentzer/Bio_ClinicalBERT", "clinical", "biobert"
     ),
     "biodischargebert": Encoder(
         "BioDischargeSummaryBERT",
         "emilyalsentzer/Bio_Discharge_Summary_BERT",
         "clinical",
-        "MIMIC-III discharge summaries",
         "biobert",
     ),
-    "bertweet": Encoder("BERTweet", "vinai/bertweet-base", "social", "Tweets, from scratch"),
+    "bertweet": Encoder("BERTweet", "vinai/bertweet-base", "social"),
     "bioredditbert": Encoder(
-        "BioRedditBERT",
-        "cambridgeltl/BioRedditBERT-uncased",
-        "social",
-        "Health threads on Reddit",
-        "biobert",
+        "BioRedditBERT", "cambridgeltl/BioRedditBERT-uncased", "social", "biobert"
     ),
-    "bert-cased": Encoder("BERT (cased)", "google-bert/bert-base-cased", "general", BOOKS),
+    "bert-cased": Encoder("BERT (cased)", "google-bert/bert-base-cased", "general"),
     "bert-tiny": Encoder(
-        "BERT-tiny", "google/bert_uncased_L-2_H-128_A-2", "general", BOOKS, layers=2, width=128
+        "BERT-tiny", "google/bert_uncased_L-2_H-128_A-2", "general", layers=2, width=128
     ),
     "minilm": Encoder(
-        "MiniLM",
-        "sentence-transformers/all-MiniLM-L6-v2",
-        "general",
-        "Distilled, then tuned on sentence pairs",
-        layers=6,
-        width=384,
+        "MiniLM", "sentence-transformers/all-MiniLM-L6-v2", "general", layers=6, width=384
     ),
-    "distilbert": Encoder(
-        "DistilBERT",
-        "distilbert/distilbert-base-uncased",
-        "general",
-        f"{BOOKS}, distilled",
-        layers=6,
-    ),
-    "roberta": Encoder(
-        "RoBERTa", "FacebookAI/roberta-base", "general", f"{BOOKS}, news and web text"
-    ),
+    "distilbert": Encoder("DistilBERT", "distilbert/distilbert-base-uncased", "general", layers=6),
+    "roberta": Encoder("RoBERTa", "FacebookAI/roberta-base", "general"),
 }
 DEFAULT_VECTORS = "minilm"
 
@@ -99,7 +65,7 @@ SHORT_NAMES = {
 
 @cache
 def has_gpu() -> bool:
-    """Asks the driver and not torch, which the dashboard never imports."""
+    """Whether NVIDIA's driver lists a GPU. The dashboard cannot ask torch."""
     tool = shutil.which("nvidia-smi")
     return bool(tool and b"GPU" in subprocess.run([tool, "-L"], capture_output=True).stdout)
 

@@ -29,19 +29,19 @@ def small(names: Iterable[str]) -> list[str]:
 
 
 def weights(names: Iterable[str]) -> list[str]:
-    """Those of the best format that is there."""
+    """The files of weights among these names, in the best format that is there."""
     names = list(names)
     return next(filter(None, (_matching(names, pattern) for pattern in WEIGHTS)), [])
 
 
 def present(folder: Path, listing: Listing | None = None) -> list[str]:
-    """Leaves out links to nothing, and files that are shorter than listed."""
+    """The names of a folder's files, less links to nothing and files shorter than listed."""
     files = (file for file in folder.glob("*") if file.is_file())
     return [file.name for file in files if file.stat().st_size >= (listing or {}).get(file.name, 0)]
 
 
 def has_tokenizer(folder: Path, listing: Listing | None) -> bool:
-    """Without a listing, any one vocabulary will do."""
+    """Whether the listed tokenizer files are there; without a listing, any one vocabulary."""
     here = present(folder, listing)
     if listing:
         return set(_matching(small(listing), *DECISIVE)).issubset(here)

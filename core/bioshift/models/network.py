@@ -45,7 +45,7 @@ class Network(nn.Module):
         log_probabilities: np.ndarray,
         vectors: np.ndarray | None,
     ) -> Prediction:
-        """By default a row is a pair, and its second class is "related"."""
+        """Log-probabilities -> predictions. By default a row is a pair, and class 1 is positive."""
         return Prediction(np.exp(log_probabilities[:, 1]), vectors)
 
 
@@ -64,7 +64,7 @@ def attend(scores: Tensor, tokens: Tensor, states: Tensor) -> Tensor:
 
 
 def full_precision(x: Tensor) -> torch.autocast:
-    """For small products of many shapes: in bf16, a CPU would compile a kernel for each."""
+    """A context without bf16, for small products of many shapes: a CPU compiles one for each."""
     return torch.autocast(x.device.type, enabled=False)
 
 

@@ -44,7 +44,10 @@ class Ragged:
         return int(self.sizes.max(initial=1))
 
     def padded(self, rows: np.ndarray, multiple: int = 1) -> np.ndarray:
-        """Short rows, such as mentions, are not rounded up: that could double their work."""
+        """These rows as a table, filled with PAD to a length that is a multiple of `multiple`.
+
+        Short rows, such as mentions, are not rounded up: that could double their work.
+        """
         sizes = self.sizes[rows, None]
         length = sizes.max(initial=1)
         if length > 2 * multiple:

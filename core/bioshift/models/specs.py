@@ -148,6 +148,6 @@ def of_name(name: ModelName) -> ModelSpec:
 
 
 def short_names(task: str | None = None) -> list[str]:
-    """Those that a study of this task accepts, or of any."""
+    """The short names of the models that can do this task, or any task."""
     able = [spec for spec in SPECS.values() if task is None or spec.can_do(task)]
     return [*(spec.name for spec in able if spec.is_named), *(ENCODERS if ENCODER in able else ())]

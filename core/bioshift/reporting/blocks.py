@@ -88,7 +88,7 @@ class Choice(NamedTuple):
     waiting: str = ""  # said while a slow option is computed
 
     def fixed_options(self) -> list[str]:
-        """Those to draw where the reader cannot ask for more, the default first."""
+        """The options to draw where the reader cannot ask for more, the default first."""
         first = self.default if self.default in self.options else next(iter(self.options))
         return list(dict.fromkeys([str(first), *(self.options if self.every else ())]))
 

@@ -66,7 +66,7 @@ def score_matrix(results: Results, model: str, score: str = "f1") -> Matrix:
 
 
 def scored_types(results: Results) -> list[str]:
-    """Those that some cross-corpus cell is scored on, the most widely shared first."""
+    """The types that some cross-corpus cell is scored on, the most widely shared first."""
     classes = results.classes
     return list(classes.label[classes.source != classes.target].value_counts().index)
 

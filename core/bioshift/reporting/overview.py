@@ -161,7 +161,7 @@ def scope(results: Results) -> str:
 
 
 def provenance_note(about: About) -> str:
-    """Its encoders, training size and hardware, which a reader needs to weigh its scores."""
+    """A line on the study's encoders, training size and hardware."""
     provenance, design = about.provenance, about.design
     if not provenance:
         return ""

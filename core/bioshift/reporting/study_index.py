@@ -22,7 +22,7 @@ def available() -> list[About]:
 
 
 def open_results(name: str) -> Results:
-    """By id, or by a study's name."""
+    """The results of the study with this id or name."""
     if name in packs.files():
         return packs.results(name)
     return PUBLISHED[name]() if name in PUBLISHED else live.of_study(studies.load(name))

@@ -1,6 +1,7 @@
 """Tables as files: CSV that a spreadsheet will not run, and booktabs LaTeX."""
 
 from collections.abc import Mapping
+from typing import Any
 
 import pandas as pd
 
@@ -67,7 +68,7 @@ def inert(cell: object) -> object:
 
 
 def to_csv(table: pd.DataFrame) -> bytes:
-    """At full precision. The byte-order mark makes Excel read it as UTF-8."""
+    """The table at full precision. Its byte-order mark makes Excel read it as UTF-8."""
     table = flat(table).astype(object).map(inert).rename(columns=inert)
     return table.to_csv(index=False, lineterminator="\r\n").encode("utf-8-sig")
 
@@ -96,3 +97,8 @@ def to_latex(table: pd.DataFrame, formats: Mapping[str, str] | None = None) -> s
             "\\end{tabular}\n",
         ]
     )
+
+
+def records(table: pd.DataFrame) -> list[dict[str, Any]]:
+    """The rows as JSON takes them, with None for what is missing."""
+    return table.astype(object).where(table.notna(), None).to_dict("records")

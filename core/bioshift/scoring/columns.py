@@ -43,7 +43,7 @@ class Column:
 
     @cached_property
     def documents(self) -> np.ndarray:
-        """Those that are scored: no run of the column, finished or not, trains on them."""
+        """The places of the scored documents. No run of the column, done or not, trains on one."""
         return self.offered[~self.trained_on(self.cells)]
 
     @property
@@ -93,6 +93,7 @@ class Column:
 
 
 def columns(study: StudyPlan) -> Iterator[Column]:
+    """The study's cells, grouped by target and fold."""
     grouped: dict[tuple[str, int | None], list[Cell]] = {}
     for cell in study.cells:
         grouped.setdefault((cell.target, cell.fold), []).append(cell)

@@ -18,7 +18,7 @@ def finished(study: StudyPlan) -> dict[str, int]:
 
 
 def state(study: StudyPlan) -> str:
-    """Changes whenever anything derived from the study would."""
+    """A digest that changes whenever anything derived from the study would."""
     mapping = [shared_types(corpus) for corpus in study.corpora.values() if study.task.maps_types]
     revisions = sorted({run.checkpoint.revision for run in study.runs.values() if run.checkpoint})
     recorded = [training_text.of(revision) is not None for revision in revisions]

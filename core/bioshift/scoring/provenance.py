@@ -35,7 +35,7 @@ def public_name(study: StudyPlan, model: str) -> str:
 
 
 def of_study(study: StudyPlan, names: dict[str, str] | None = None) -> Provenance:
-    """From what the runs did, whatever they are called. `names` renames the models."""
+    """How the study was made, from its runs' records. `names` renames the models."""
     runs: dict[str, dict[str, Run]] = {}
     for cell in study.cells:
         runs.setdefault(cell.model, {})[cell.run] = study.runs[cell.run]

@@ -150,7 +150,7 @@ class Results:
 
     @cached_property
     def models(self) -> list[str]:
-        """Those asked for, then the baseline that was added."""
+        """The models that were asked for, then the baseline that was added."""
         return list(dict.fromkeys([*self.about.design.models, *self.cells.model.unique()]))
 
     @cached_property

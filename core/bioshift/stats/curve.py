@@ -48,7 +48,7 @@ class Meeting(NamedTuple):
 
 
 def meeting(table: pd.DataFrame) -> Meeting | None:
-    """From `curve_points`. None if no size has a score both with and without the source."""
+    """Where the curves in a table of `curve_points` meet. None if no size has both scores."""
     if (both := table.dropna(subset="gain")).empty:
         return None
     ahead = max(both.index[both.gain > MEETING], default=None)

@@ -47,7 +47,7 @@ class Overestimate(NamedTuple):
 
 
 def overestimate(results: Results) -> Overestimate | None:
-    """None if no cross-corpus cell has a drop for every model."""
+    """How far and how consistently cross-corpus cells drop. None if no cell has a drop."""
     cells = studied_cells(results)
     cells = cells[cells["drop"].notna().groupby([cells.source, cells.target]).transform("all")]
     if cells.empty:
@@ -84,8 +84,10 @@ class DomainEffect(NamedTuple):
 
 @lru_cache(maxsize=8)
 def domain_effect(results: Results) -> DomainEffect | None:
-    """None if there is no cross-corpus cell. It is untested unless some target has sources from
-    both its own text domain and another."""
+    """Whether sources from the target's own text domain do better; None with no cross-corpus cell.
+
+    It is untested unless some target has sources from both its own domain and another.
+    """
     if (cells := studied_cells(results)).empty:
         return None
     relations, across = frozenset(cells.relation), np.nan

@@ -107,7 +107,7 @@ class Underpowered(NamedTuple):
 
 
 def underpowered(tests: pd.DataFrame) -> Underpowered | None:
-    """None unless no test in a table from `across_corpora` could have been significant."""
+    """The power that is lacking, if no test from `across_corpora` could have been significant."""
     tested = tests[tests["n"] > 0]
     if tested.empty or tested["p_floor"].min() < ALPHA:
         return None
@@ -125,7 +125,7 @@ class FoldRecord(NamedTuple):
 
 
 def fold_record(tests: pd.DataFrame, model: str) -> FoldRecord:
-    """From the rows of `within_corpora` for one pair, of which `model` is one."""
+    """The model's record, from the rows of `within_corpora` for one of its pairs."""
     decided, won = tests["verdict"] == BETTER, tests["winner"] == model
     chosen = decided & won, decided & ~won, tests["verdict"] == EQUIVALENT
     better, worse, equivalent = (list(tests.loc[rows, "corpus"]) for rows in chosen)

@@ -37,7 +37,7 @@ class Correlation(NamedTuple):
 
 
 def spearman(distances: np.ndarray, scores: np.ndarray, groups: np.ndarray) -> Correlation:
-    """Of distances with scores, with ranks taken within groups.
+    """Spearman's correlation of distances with scores, with ranks taken within groups.
 
     `distances` has a row for each shuffle, the true one first.
     """

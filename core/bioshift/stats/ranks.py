@@ -21,7 +21,7 @@ class Ranking:
 
     @property
     def verdict(self) -> Verdict:
-        """Of Friedman's test."""
+        """What Friedman's test showed."""
         return Verdict.of(self.friedman.p, self.friedman.floor)
 
     @property

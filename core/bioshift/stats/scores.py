@@ -82,7 +82,7 @@ class Scores:
 
     @property
     def only_folds(self) -> bool:
-        """With one corpus, its folds are all that can be tested."""
+        """Whether there is one corpus, whose folds are then all that can be tested."""
         return len(self.corpora) == 1 and self.has_folds
 
     @property

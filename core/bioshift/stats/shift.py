@@ -19,7 +19,10 @@ class Correlations(NamedTuple):
 
 
 def models_with_vectors(results: Results) -> list[str]:
-    """Best cross-corpus first, but the transfer recipe last: its scores are not its vectors'."""
+    """The models that have context vectors, the best cross-corpus first.
+
+    The transfer recipe comes last, since its scores are not those of its vectors.
+    """
     measured = set(results.means.model[results.means.distance.notna()])
     order = dict.fromkeys([*ranking(results).index, *results.models])
     return sorted(
@@ -67,7 +70,7 @@ class Separation(NamedTuple):
 
 
 def separation(points: pd.DataFrame) -> Separation | None:
-    """From a map's `target` and `neighbour` columns. None if it has only one corpus."""
+    """How far apart a map's corpora lie, by `target` and `neighbour`. None with only one corpus."""
     if len(sizes := points.target.value_counts(normalize=True)) < 2:
         return None
     is_own = points.neighbour == points.target

@@ -28,7 +28,7 @@ class Verdict(StrEnum):
 
     @classmethod
     def of(cls, p: float, floor: float = 0.0) -> "Verdict":
-        """From a p-value, which is NaN if there was no test, and the least that was possible."""
+        """The verdict for a p-value, which is NaN without a test, and the least possible p."""
         if np.isnan(p):
             return cls.UNTESTED
         if p < ALPHA:

@@ -42,7 +42,7 @@ class Trust(NamedTuple):
 
 
 def trust(record: pd.DataFrame) -> Trust | None:
-    """From a `track_record`. None if too few cells differ for any correlation."""
+    """Whether any measure in a `track_record` predicts the scores. None if too few cells differ."""
     if record.empty or record.rho.isna().all():
         return None
     if record.p.isna().all():

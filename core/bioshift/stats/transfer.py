@@ -79,7 +79,7 @@ class TransferGap(NamedTuple):
 
 
 def transfer_gap(results: Results, model: str) -> TransferGap | None:
-    """None unless a cross-corpus cell and its target's own model both have a score."""
+    """The model's in-corpus and cross-corpus means. None if no cell has both scores."""
     cells = cells_of(results, model, "out").dropna(subset="own_f1")
     if cells.empty:
         return None
@@ -111,7 +111,7 @@ class Lead(NamedTuple):
 
 
 def lead(results: Results) -> Lead | None:
-    """None if no cross-corpus cell is common to the models."""
+    """Whether the best model cross-corpus beats the next. None if they have no cell in common."""
     table, wide = ranking(results), results.comparable("out")
     if table.empty:
         return None
@@ -139,7 +139,7 @@ class Drop(NamedTuple):
 
 
 def drop(results: Results, model: str, score: str = "drop") -> Drop | None:
-    """From the target's own model, or with "row_drop" from the source's own score."""
+    """The model's drop from the target's own model, or with "row_drop" from its source's score."""
     cells = cells_of(results, model, "out").dropna(subset=score)
     if cells.empty:
         return None
@@ -155,7 +155,7 @@ class FlatteringDrop(NamedTuple):
 
 
 def flattering_drop(results: Results) -> FlatteringDrop | None:
-    """None unless the smallest drop is largely that of a model with less to lose."""
+    """The two models, if the smallest drop is largely that of one with less to lose."""
     table = ranking(results).drop(index=results.about.baseline, errors="ignore")
     if len(table := table.dropna(subset="drop")) < 2:
         return None

@@ -32,12 +32,12 @@ def path(result_id: str) -> Path:
 
 
 def record(result_id: str, verify: bool = False) -> Manifest | None:
-    """None unless the result is finished and whole. `verify` it before reading its files."""
+    """The result's record, or None unless it is finished and whole. `verify` before using files."""
     return manifest.read(path(result_id), verify)
 
 
 def records(result_ids: Iterable[str], verify: bool = False) -> dict[str, Manifest]:
-    """As `record`, for those of several that have one."""
+    """By id, the `record` of each of these results that has one."""
     folder = str(workspace.folder("results")) + os.sep  # thousands of `Path`s would take longer
     return {name: found for name in result_ids if (found := manifest.read(folder + name, verify))}
 

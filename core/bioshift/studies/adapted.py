@@ -40,7 +40,7 @@ def names() -> list[str]:
 
 
 def check_name(name: str, adapted_id: str | None = None) -> None:
-    """Without an id, only the spelling is checked."""
+    """Raise `UserError` for a name that is misspelt, built in, or taken by another id than this."""
     if not NAME.fullmatch(name):
         raise UserError(
             f"{name!r} cannot name a model. Use up to 80 letters, digits, hyphens and dots."
@@ -72,7 +72,7 @@ class Origin(NamedTuple):
 
 
 def origins(models: Iterable[str]) -> dict[str, Origin]:
-    """Of the models that are adapted encoders, by name or folder, with or without a `+recipe`."""
+    """The origin of each model that is an adapted encoder, named or given as a folder."""
     parts = {model: ModelName.parse(model) for model in models}
     spelling = {(identity(name), recipe): model for model, (name, recipe) in parts.items()}
     found = {}

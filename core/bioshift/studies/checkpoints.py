@@ -30,7 +30,7 @@ class Checkpoint:
 
 
 def resolve(name: str) -> Checkpoint:
-    """Takes a short or adapted name, a folder, a vector file, or a Hub id, also `id@revision`."""
+    """The checkpoint for a short or adapted name, a path, or a Hub id with any `@revision`."""
     parsed = ModelName(name)
     known = parsed.encoder
     path = adapted.find(name) or Path(name).expanduser()
@@ -83,6 +83,7 @@ def _size(config_file: Path) -> tuple[int, int]:
 
 
 def content_hash(path: Path) -> str:
+    """A hash of a file, or of the files in a folder."""
     if not path.is_dir():
         return workspace.digest([("", _file_hash(path))])
     files = {file.name: _file_hash(file) for file in path.iterdir() if file.is_file()}
@@ -119,7 +120,7 @@ def _file_hash(file: Path) -> str:
 
 
 def config(checkpoint: Checkpoint) -> dict[str, Any] | None:
-    """Its config.json, if that is on this machine. Never uses the network."""
+    """The checkpoint's config.json, if that is on this machine. Never uses the network."""
     file = None
     if checkpoint.is_local:
         file = _local_path(checkpoint) / "config.json"

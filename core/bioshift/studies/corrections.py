@@ -35,7 +35,7 @@ class _UnknownError(Exception):
 
 
 def corrected(run: Run, subset: Subset) -> Subset:
-    """With the corrections that change, or may change, what the run makes of this subset."""
+    """The subset, with the corrections that change or may change what the run makes of it."""
     return replace(subset, corrections=_due(run, subset, if_unknown=True))
 
 

@@ -79,7 +79,7 @@ class Design:
 
 
 def read_design(path: Path) -> Design:
-    """From a study file in TOML."""
+    """The design that a TOML file describes."""
     from charset_normalizer import from_bytes
 
     try:

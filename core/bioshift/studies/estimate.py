@@ -50,7 +50,10 @@ class Estimate(NamedTuple):
 
 
 def of_design(design: Design, device: str = "auto") -> Estimate:
-    """Imports the design's corpora if need be, and asks no outside host about its models."""
+    """The time that the design's unfinished runs will take on one worker.
+
+    Imports its corpora if need be, and asks no outside host about its models.
+    """
     jobs = plan(design, _resolve_offline).jobs()
     pending = [job for job in jobs if not status.is_finished(job)]
     known = history(has_gpu() if device == "auto" else device != "cpu")
@@ -63,7 +66,7 @@ def of_design(design: Design, device: str = "auto") -> Estimate:
 
 
 def seconds_left(progress: StudyStatus) -> float:
-    """Of a study that has begun, with as many workers as are now running."""
+    """The time that a study still needs, with as many workers as are now running."""
     running = [each for each in progress.jobs if each.state == "running"]
     finished = [each.job for each in progress.jobs if each.state == "finished"]
     on_gpu = any(_timed(job, True) for job in finished[-1:]) if finished else has_gpu()
@@ -80,7 +83,7 @@ def seconds_left(progress: StudyStatus) -> float:
 
 
 def history(on_gpu: bool) -> list[Timing]:
-    """Of this workspace's finished runs on that kind of device."""
+    """The timings of this workspace's finished runs on that kind of device."""
     jobs: dict[str, Job] = {}
     for study in studies.stored():
         if len(jobs) < HISTORY:

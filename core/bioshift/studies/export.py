@@ -14,6 +14,7 @@ from bioshift.studies.study import StudyPlan
 
 
 def to_toml(study: StudyPlan) -> str:
+    """The text of a study file that repeats the study."""
     design = study.design
     runs = {cell.model: study.runs[cell.run] for cell in study.cells}
     models, vectors = [], design.vectors

@@ -24,7 +24,7 @@ class NoSuchRevisionError(HubError):
 
 
 def cached_config(hub_id: str, revision: str | None) -> Path | None:
-    """Its folder is named after the commit. Never uses the network."""
+    """The cached config.json, whose folder is named after the commit. Never uses the network."""
     from huggingface_hub import try_to_load_from_cache
 
     with suppress(OSError, ValueError):

@@ -28,7 +28,7 @@ class Kept(NamedTuple):
 
 
 def kept() -> list[Kept]:
-    """Changes nothing."""
+    """The texts that have lost their names, and the studies that keep them. Changes nothing."""
     found = defaultdict(set)
     for name, study_id in (use for uses in _users().values() for use in uses):
         found[name].add(study_id)

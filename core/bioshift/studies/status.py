@@ -54,7 +54,7 @@ class StudyStatus:
 
 
 def scratch(run_id: str) -> Path:
-    """Holds an unfinished run's progress and its last finished epoch."""
+    """The folder with an unfinished run's progress and its last finished epoch."""
     return workspace.folder("work") / run_id
 
 
@@ -63,7 +63,7 @@ def job_lock(job_id: str) -> FileLock:
 
 
 def studies_lock() -> FileLock:
-    """Held while a study starts or is deleted, so that none counts on a result that is going."""
+    """The lock for starting or deleting a study, so that none counts on a result that is going."""
     return FileLock(workspace.folder("locks") / "studies", poll_interval=0.01)
 
 
@@ -149,6 +149,7 @@ def of_job(job: Job) -> JobStatus:
 
 def of_study(study: StudyPlan) -> StudyStatus:
     # Asked first, so that a study that ends meanwhile is not called interrupted.
+    """The state of the study, and of each of its jobs."""
     driven = is_driven(study)
     jobs = list(map(of_job, study.jobs()))
     states = {job.state for job in jobs}

@@ -13,7 +13,7 @@ FEWEST_SAMPLE_STEPS, MOST_SAMPLE_EPOCHS = 200, 100
 
 
 def for_small_corpus(run: Run) -> Run:
-    """With more epochs, if an encoder's defaults would not reach its task's `fewest_steps`.
+    """The run, with more epochs if an encoder would not reach its task's `fewest_steps`.
 
     More steps did not help the word networks.
     """
@@ -24,8 +24,10 @@ def for_small_corpus(run: Run) -> Run:
 
 
 def for_sample(run: Run) -> Run:
-    """With more epochs, if it trains on a few documents of a target; but with no more steps than
-    the whole target would get."""
+    """The run, with more epochs if it trains on a few documents of a target.
+
+    It gets no more steps than the whole target would.
+    """
     sample, *source = run.sources
     if not (sample.max_documents and run.epochs):
         return run

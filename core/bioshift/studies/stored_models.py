@@ -61,7 +61,7 @@ class StoredModel:
         return {k: v for corpus in self.corpora for k, v in shared_types(corpus).items()}
 
     def readings(self, theirs: str, shared: str = "") -> list[str]:
-        """Its paired types that another's type can stand for: its namesake, then its synonyms."""
+        """The paired types that another's type can stand for: its namesake, then synonyms."""
         theirs = self.schema.merged_types.get(theirs, theirs).casefold()
         shared = shared or SHARED_BY_DEFAULT.get(theirs, theirs)
         namesakes = [name for name in self.paired_types if name.casefold() == theirs]
@@ -83,7 +83,7 @@ def of_study(study: StudyPlan) -> list[StoredModel]:
 
 
 def available() -> dict[str, StoredModel]:
-    """By run id, from the newest study on."""
+    """Every study's finished models by run id, from the newest study on."""
     models: dict[str, StoredModel] = {}
     for study in studies.stored():
         for model in of_study(study):

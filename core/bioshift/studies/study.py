@@ -87,7 +87,7 @@ def damaged() -> list[str]:
 
 
 def load(name: str) -> StudyPlan:
-    """By id, or the study with that name that was last asked for."""
+    """The study with this id, or else the one with this name that was last asked for."""
     file = workspace.folder("studies") / name / "study.json"
     if file.parent.name == name and (study := _read_if_whole(file)):
         return study

@@ -15,6 +15,7 @@ Rows = tuple[list[str], list[list[object]]]  # a header and rows
 
 
 def summary(study: StudyPlan, progress: StudyStatus | None = None) -> dict[str, Any]:
+    """The study's state, size and date, as `bioshift study list --json` gives them."""
     progress = progress or status.of_study(study)
     return {
         "study": study.id,
@@ -29,6 +30,7 @@ def summary(study: StudyPlan, progress: StudyStatus | None = None) -> dict[str, 
 
 
 def of_study(study: StudyPlan) -> dict[str, Any]:
+    """The `summary`, with the design and each run's settings and machine."""
     progress = status.of_study(study)
     models = {cell.run: cell.model for cell in study.cells}
     return summary(study, progress) | {

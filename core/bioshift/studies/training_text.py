@@ -27,13 +27,13 @@ class TrainingText(NamedTuple):
 
 
 def of(revision: str) -> TrainingText | None:
-    """None unless the workspace has a record of the checkpoint with this revision."""
+    """The workspace's record for the checkpoint with this revision, or None."""
     file = _file(revision)
     return _read(file, revision) if file.is_file() else None
 
 
 def is_known(location: str, revision: str) -> bool:
-    """Of a checkpoint: whether the catalogue or a record says what it was trained on."""
+    """Whether the catalogue or a record says what the checkpoint was trained on."""
     if record := of(revision):
         return record.is_complete
     return any(location == encoder.hub_id for encoder in ENCODERS.values())
@@ -45,7 +45,7 @@ def keep(
     documents: Iterable[str],
     passages: Iterable[str] = (),
 ) -> None:
-    """For new weights: this text, and that of the parent with this location and revision."""
+    """Record that new weights have read this text and their parent's (location, revision)."""
     earlier = of(parent[1]) or TrainingText()
     more = earlier.documents.union(documents), earlier.passages.union(passages)
     _write(_file(f"weights-{weights_id}"), TrainingText(*more, is_known(*parent)))
@@ -64,7 +64,7 @@ def recognise(folder: Path, revision: str, weights_id: Callable[[], str]) -> Non
 
 
 def copies() -> list[Path]:
-    """Each is named by its checkpoint's revision."""
+    """The files of the records that studies use, each named by its checkpoint's revision."""
     return list((workspace.home() / "seen-text").glob("[0-9a-f]*"))
 
 

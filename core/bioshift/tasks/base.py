@@ -65,7 +65,7 @@ class Task(ABC):
         return subset
 
     def describe_examples(self, paper: bool, rules: Mapping[str, str]) -> str:
-        """For a methods section. `rules` gives each corpus's rule for candidate pairs."""
+        """How examples were made, for a methods section. `rules` has each corpus's rule."""
         return ""
 
     @abstractmethod
@@ -81,7 +81,7 @@ class Task(ABC):
         return ""
 
     def class_weights(self, examples: Examples) -> tuple[float, ...] | None:
-        """For the loss, or None to weigh the classes equally."""
+        """Each class's weight in the loss, or None to weigh them equally."""
         return None
 
     def training_mentions(self, examples: Examples) -> set[str]:

@@ -138,7 +138,7 @@ class Size(NamedTuple):
 
 @lru_cache(maxsize=4096)
 def size(task: "Task", subset: Subset) -> Size:
-    """Exact for a subset to train on that is no fold. It reads a corpus once for a workspace."""
+    """How many examples and words the subset has: exact for training, but rough for a fold."""
     by_split, length = workspace.remembered(
         "sizes", [task.name, vars(subset.settings)], lambda: _count(task, subset)
     )

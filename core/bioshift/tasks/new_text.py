@@ -26,7 +26,7 @@ class Predictor(Protocol):
 
 
 def mention_table(rows: list[tuple[Document, int, int, str, float]]) -> pd.DataFrame:
-    """From each mention's document, start, end, type and score."""
+    """The table of `Found.mentions`, from each mention's document, start, end, type and score."""
     cells = [(d.id, start, end, kind, d.text[start:end], p) for d, start, end, kind, p in rows]
     kinds = {"document": "str", "start": int, "end": int, "type": "str", "text": "str"}
     return pd.DataFrame(cells, columns=[*kinds, "score"]).astype(kinds | {"score": float})

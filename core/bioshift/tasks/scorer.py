@@ -4,7 +4,6 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from types import MappingProxyType
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -75,13 +74,11 @@ class Scorer(ABC):
 
     method: str  # completes "We report ..."
     metrics: Mapping[str, Metric]  # the columns of `Results.cells` that are fractions
-    facts: Mapping[str, type] = MappingProxyType({})  # its others: int or str
-    target_facts: Mapping[str, type] = MappingProxyType(
-        {}
-    )  # of `Results.targets`; also float, bool
+    facts: Mapping[str, type] = {}  # its others: int or str
+    target_facts: Mapping[str, type] = {}  # of `Results.targets`; also float, bool
     prediction_columns: tuple[str, ...]  # that `bioshift predictions` writes after `document`
     chance: float | None = None  # the F1 of random answers, if that is the same for every corpus
-    trivial: Mapping[str, str] = MappingProxyType({})  # target facts that are baselines -> names
+    trivial: Mapping[str, str] = {}  # target facts that are baselines -> names
     no_skill = "nearly always one class"  # what a cell with `one_class` predicts
 
     @property

@@ -32,7 +32,7 @@ class Subwords(NamedTuple):
     joined: np.ndarray  # for each word, whether it begins inside an earlier word's subword
 
     def at_most(self, most: int) -> "Subwords":
-        """Without the later subwords of any word that has more."""
+        """The same, with each word cut to its first `most` subwords."""
         starts, kept = np.cumsum(self.counts) - self.counts, np.minimum(self.counts, most)
         return Subwords(self.ids[ranges(starts, starts + kept)], kept, self.joined)
 
@@ -52,7 +52,7 @@ class Splitter:
         return _gathered([self._words[word] for word in words], np.arange(len(words)))
 
     def split(self, words: Words, first: np.ndarray, stop: np.ndarray, by_word: bool) -> Subwords:
-        """Of these ranges of words, one range after another. Each is read as a text of its own."""
+        """The subwords of these ranges of words, one after another. Each is read as a text."""
         codes = words.codes[ranges(first, stop)]
         if by_word:
             codes, used = pd.factorize(codes)

@@ -66,7 +66,8 @@ class Words:
 
 def _as_seen(spaced_word: str) -> str:
     word = GAP.sub("", spaced_word, count=1)
-    return " " * any(map(str.isspace, spaced_word[: -len(word)])) + UNSEEN.sub("", word)
+    follows_space = any(map(str.isspace, spaced_word[: -len(word)]))
+    return (" " if follows_space else "") + UNSEEN.sub("", word)
 
 
 def ranges(starts: ArrayLike, stops: ArrayLike) -> np.ndarray:

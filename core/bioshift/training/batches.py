@@ -10,7 +10,7 @@ LENGTH_STEP = 4  # kernels are compiled for each shape, so a little padding save
 
 
 def shuffled(lengths: np.ndarray, size: int, generator: np.random.Generator) -> list[np.ndarray]:
-    """Sorts within random pools, so that each epoch still mixes its batches anew."""
+    """Batches of row numbers, sorted by length within random pools so that each epoch differs."""
     order = generator.permutation(len(lengths))
     pool = np.arange(len(order)) // (size * BATCHES_IN_A_POOL)
     order = order[np.lexsort((lengths[order], pool))]
@@ -19,6 +19,7 @@ def shuffled(lengths: np.ndarray, size: int, generator: np.random.Generator) -> 
 
 
 def by_length(lengths: np.ndarray, most_tokens: int) -> list[np.ndarray]:
+    """Batches of row numbers, the longest rows first, of at most `most_tokens` with padding."""
     order = np.argsort(-lengths, kind="stable")
     batches = []
     while len(order):

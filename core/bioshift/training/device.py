@@ -10,6 +10,7 @@ from bioshift.errors import UserError
 
 
 def choose(name: str, threads: int | None = None) -> torch.device:
+    """The device for "auto" or a name such as "cuda:1". Raises `UserError` if there is none."""
     if threads:
         torch.set_num_threads(threads)
     available = {"cuda": torch.cuda.is_available(), "mps": torch.mps.is_available(), "cpu": True}
@@ -24,7 +25,7 @@ def choose(name: str, threads: int | None = None) -> torch.device:
 
 
 def uses_bf16(device: torch.device) -> bool:
-    """Only where the hardware has it: emulated, it is many times slower than fp32."""
+    """Whether the hardware has bf16. Emulated, it is many times slower than fp32."""
     if device.type == "cuda":
         return torch.cuda.is_bf16_supported(including_emulation=False)
     return device.type == "cpu" and torch.cpu.get_capabilities().get("avx512_bf16", False)

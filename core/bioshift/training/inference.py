@@ -22,6 +22,7 @@ def predict(
     device: torch.device,
     with_vectors: bool = False,
 ) -> Prediction:
+    """The network's predictions for the examples, whose `features` it made."""
     network.to(device).eval()
     order = batches.by_length(features["tokens"].sizes, TOKENS_IN_A_BATCH[device.type])
     outputs, contexts = [], []

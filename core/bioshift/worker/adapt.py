@@ -77,7 +77,10 @@ def adapt(
     machine: Machine | None = None,
     report: LossReport = lambda *_: None,
 ) -> dict[str, Any]:
-    """Returns the encoder's record, with its `folder` and whether it was `cached`."""
+    """Continue `parent`'s pre-training on the text, and keep the result under `name`.
+
+    Returns its record, with its `folder` and whether it was `cached`.
+    """
     adapted.check_name(name)
     checkpoints.take_out_records()
     checkpoint = _encoder(parent)

@@ -23,7 +23,10 @@ def drain(
     machine: Machine,
     finished: Callable[[Job, Outcome], None] = lambda *_: None,
 ) -> Outcomes:
-    """Raises KeyboardInterrupt if the study is cancelled. Other processes do the training."""
+    """Have other processes do the study's unfinished jobs, and return every job's outcome.
+
+    Raises KeyboardInterrupt if the study is cancelled.
+    """
     machine.check()
     cancel_request = status.cancel_request(study)
     cancel_request.unlink(missing_ok=True)

@@ -45,6 +45,7 @@ def adapted(run: Run, trained: Trained, target: Subset) -> tuple[Trained, int]:
 
 
 def evaluate(run: Run, trained: Trained, target: Subset, evaluation_id: str) -> None:
+    """Store the model's predictions for the target under `evaluation_id`."""
     started, task, types = time.monotonic(), TASKS[run.task], trained.record["types"]
     data, documents = of_subset(task, target)
     trained, unlabelled_examples = adapted(run, trained, target)

@@ -21,7 +21,7 @@ from bioshift.worker.machine import Machine
 
 
 def answer(*fields: Any) -> Outcome:
-    """What would fail every job of the study is refused, and so is reported once."""
+    """Do the job of a `Request`. What would fail every job is "refused", and so reported once."""
     request = Request(*fields)
     os.environ["BIOSHIFT_HOME"] = request.home
     try:
@@ -47,7 +47,7 @@ def _check_ids(job: Job) -> None:
 
 
 def execute(job: Job, machine: Machine, command: str = "") -> Outcome:
-    """Waits for any other process that has the same run in hand.
+    """Train and evaluate what the job lacks, waiting for any process that has the same run.
 
     A model is stored with `command`, so it counts as trained though its worker died and another
     did the scoring.

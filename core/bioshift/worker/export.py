@@ -11,7 +11,7 @@ from bioshift.worker.machine import Machine
 
 
 def export(stored: StoredModel, folder: Path) -> list[str]:
-    """Returns the labels. The folder appears whole, and never replaces one that holds anything."""
+    """Write the model to a new or empty folder, which appears whole, and return its labels."""
     run = stored.run
     refusal = UserError(
         f"{stored.label} cannot be exported: only entity models on a BERT, RoBERTa or DistilBERT "

@@ -89,8 +89,7 @@ def delete(study: StudyPlan) -> None:
 
 
 def delete_damaged(study_id: str) -> None:
-    """Nothing says which results are its own. Until a corpus is deleted they stay, and making
-    the study again finds them."""
+    """Remove a study whose file is unreadable. Its results stay, and making it again finds them."""
     if study_id in studies.damaged():
         workspace.remove_folder(workspace.folder("studies") / study_id)
         retention.sweep()

@@ -14,7 +14,7 @@ def stem(file: File) -> str:
 def texts_with_annotations(
     texts: list[File], annotations: list[File], log: Log
 ) -> Iterator[tuple[File, list[File]]]:
-    """Where several texts have an annotation file's name, it goes to the nearest in the tree."""
+    """The texts, each matched by name with its annotation files. The nearest in the tree wins."""
     named = defaultdict(list)
     for text in texts:
         named[stem(text)].append(text)

@@ -18,7 +18,7 @@ ORIGINS = {
 
 
 def pick_case(results: Results) -> cases.Case:
-    """Ends the page with the reason, where there are no examples to show."""
+    """Draw the pickers of a cell and return it, or end the page if it has no examples to show."""
     if not results.is_live:
         kind = ORIGINS[results.about.origin]
         finding(

@@ -36,7 +36,7 @@ OUTCOME_NAMES = {
 
 
 def views(case: Case) -> dict[str, tuple[str, Callable[[Case], None]]]:
-    """Those that this cell has something for, by their name in the URL."""
+    """The views that this cell has something for: name in the URL -> title and function."""
     design = case.study.design
     is_one_space = case.study.kind.is_matrix and not (design.pooled and case.cell.source == POOL)
     offered = {

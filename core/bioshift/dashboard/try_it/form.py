@@ -59,7 +59,7 @@ def _next_example(model: StoredModel) -> None:
         st.session_state[EXAMPLE] = example
         _fill(example.text, example.typed)
     else:
-        st.toast("This model's corpus has no suitable sentence outside its training part.")
+        st.toast("This model's corpus has no suitable sentence outside its training split.")
 
 
 def _fill(text: str, typed: dict[str, str]) -> None:

@@ -20,7 +20,7 @@ class Backbone(nn.Module):
         raise NotImplementedError
 
     def train_only(self, subwords: Tensor) -> None:
-        """No other rows of the embedding table will get a gradient, which may save work."""
+        """Promise that only these rows of the embedding table will get a gradient, to save work."""
 
     def freeze(self, share: float) -> None:
         """Stop training the embeddings and this share of the layers, from the lowest up."""
@@ -39,5 +39,5 @@ class Backbone(nn.Module):
         raise NotImplementedError
 
     def named_weights(self) -> dict[str, Tensor]:
-        """All of them, under BERT's names."""
+        """All its weights, under BERT's names."""
         raise NotImplementedError

@@ -56,7 +56,7 @@ FAMILIES = {
 
 
 def family_of(config: dict[str, Any]) -> Family | None:
-    """From a checkpoint's config.json. None if only `transformers` can run it."""
+    """The family that a checkpoint's config describes, or None if only `transformers` runs it."""
     is_plain = (
         config.get("hidden_act", config.get("activation", "gelu")) == "gelu"
         and config.get("position_embedding_type", "absolute") == "absolute"

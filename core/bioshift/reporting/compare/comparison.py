@@ -9,6 +9,7 @@ import pandas as pd
 from bioshift.errors import UserError
 from bioshift.reporting.compare import verdicts
 from bioshift.reporting.compare.advice import Advice, advise
+from bioshift.reporting.tables import records
 from bioshift.stats.advice import Obstacle, Recommendation, recommend
 from bioshift.stats.pairs import across_corpora, pairs_of, underpowered, within_corpora
 from bioshift.stats.parents import Adaptation, against_parents
@@ -70,16 +71,12 @@ class Comparison:
             "friedman_p": self.friedman_p,
             "mean_ranks": ranking and ranking.mean_ranks.to_dict(),
             "critical_difference": ranking and ranking.critical_difference,
-            "pairs": _records(self.pairs),
-            "fold_pairs": _records(self.fold_pairs),
-            "domains": _records(self.domains),
+            "pairs": records(self.pairs),
+            "fold_pairs": records(self.fold_pairs),
+            "domains": records(self.domains),
             "advice": asdict(self.advice),
             "notes": [*self.notes, self.friedman_finding, *filter(None, [self.power_warning])],
         }
-
-
-def _records(table: pd.DataFrame) -> list[dict[str, Any]]:
-    return table.astype(object).where(table.notna(), None).to_dict("records")
 
 
 def compare(

@@ -83,7 +83,7 @@ def from_results(results: Results, score: str | None = None, baseline: bool = Fa
 
 
 def as_first_shown(results: Results) -> Scores:
-    """As the Compare models page opens: a baseline joins only if it is the one rival."""
+    """The scores that Compare models opens with. A baseline joins only if it is the one rival."""
     return from_results(results, baseline=len(results.models) == 2)
 
 

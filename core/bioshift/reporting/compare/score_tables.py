@@ -25,6 +25,7 @@ LONGEST_SCORE = 60
 
 
 def read_scores(source: Path | File) -> Scores:
+    """The scores in a CSV, TSV or xlsx file. Raises `UserError` if its layout is unclear."""
     size = len(source.data) if isinstance(source, File) else source.stat().st_size
     name = source.path.name if isinstance(source, File) else source.name
     if size > MAX_BYTES:

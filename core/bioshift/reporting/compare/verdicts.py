@@ -24,7 +24,7 @@ def power_warning(found: Underpowered) -> str:
 
 
 def friedman_finding(table: pd.DataFrame, ranking: Ranking | None) -> str:
-    """Of a complete corpus x model table, and what `rank_models` made of it."""
+    """A sentence on Friedman's test of a complete corpus x model table, given its ranking."""
     corpora, models = table.shape
     if not ranking:
         return {

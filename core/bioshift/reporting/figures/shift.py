@@ -77,7 +77,7 @@ def distances_figure(results: Results, model: str) -> go.Figure:
 def projection_figure(
     points: pd.DataFrame, corpora: Sequence[str], colour_by: str = "target"
 ) -> go.Figure:
-    """Points show their `text` on hover if they have any. `customdata` is a point's index."""
+    """A map's points, with any `text` on hover. `customdata` holds each point's index."""
     colours = corpus_colours(corpora) if colour_by == "target" else _kind_colours()
     hover = points.target.map({name: f"<b>{label(name)}</b>" for name in corpora})
     hover += " · " + points.label + " · " + points.outcome

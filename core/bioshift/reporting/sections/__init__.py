@@ -53,6 +53,6 @@ def of_page(results: Results, page: str) -> dict[str, Section]:
 
 
 def of_study(results: Results) -> dict[str, Section]:
-    """Those of all its pages but the Overview, which has more than sections."""
+    """By name, the sections of all the study's pages but the Overview."""
     pages = (page for page in results.kind.pages if page != "overview")
     return {k: v for page in pages for k, v in of_page(results, page).items()}

@@ -44,7 +44,7 @@ def classes(results: Results) -> Iterator[Block]:
 
 
 def of_folds(results: Results) -> Iterator[Block]:
-    """What a transfer study shows in sections of their own."""
+    """A cross-validation's scores by class or by type."""
     if has_unseen(results):
         yield unseen_finding(results, leading_model(results))
     yield from [_types_table(results)] if has_types(results) else classes(results)

@@ -19,7 +19,7 @@ MOST_ROWS_DRAWN = 120
 
 
 def blocks(results: Results) -> Iterator[Block]:
-    """As the page opens, before the reader has chosen anything."""
+    """The comparison as its page opens, before the reader has chosen anything."""
     scores = as_first_shown(results)
     return of_comparison(compare(scores, natural_reference(scores)))
 

@@ -20,7 +20,7 @@ FORMATS |= {"ρ within targets": "%.2f", "p (Holm)": "%.3f"}
 
 
 def blocks(results: Results, model: str) -> Iterator[Block]:
-    """For any of the study's corpora; in a live study, also for any other that is imported."""
+    """The ranking of sources, for a target in the study or, if that is live, any imported one."""
     if len(results.corpora) < 2 or not (results.is_live or results.means.distance.notna().any()):
         return
     others = (record.info.name for record in (stored_corpora() if results.is_live else ()))

@@ -102,6 +102,7 @@ def _renamed(table: pd.DataFrame, names: dict[str, str]) -> pd.DataFrame:
 
 
 def pack(results: Results, maps: str = "first", with_text: bool = False) -> bytes:
+    """The bytes of a .bioshift file that holds the `shareable` results."""
     if results.about.origin == "published":
         raise UserError("Every copy of bioshift has the papers' figures. Make a report instead.")
     data = packs.encode(shareable(results, maps, with_text))

@@ -86,7 +86,7 @@ def encode(results: Results, name: str) -> bytes:
 
 
 def decode(data: bytes, name: str, about: About) -> pd.DataFrame:
-    """Raises ValueError for a missing or unknown column, or a value of the wrong kind."""
+    """One table of a pack. Raises ValueError for a wrong column or a value of the wrong kind."""
     columns = _columns(about, name)
     lists: Any = list
     shape = [(column, lists[kind.value]) for column, kind in columns.items()]

@@ -123,7 +123,7 @@ def kept_file(study_id: str) -> Path:
 
 
 def files() -> dict[str, Path]:
-    """By study id: those that were opened in this workspace, newest first, then the shipped."""
+    """The packs by study id: those opened in this workspace, newest first, then the shipped."""
     kept = sorted(kept_file("").parent.glob(f"packed-*{SUFFIX}"), key=lambda f: -f.stat().st_mtime)
     shipped = {file.stem: file for file in sorted(SHIPPED.glob(f"*{SUFFIX}"))}
     order = [name for name in (*SHIPPED_FIRST, *shipped) if name in shipped]
@@ -131,7 +131,7 @@ def files() -> dict[str, Path]:
 
 
 def listed() -> list[About]:
-    """Reads no table. A damaged file is passed over."""
+    """What is known of each pack without reading its tables. A damaged one is passed over."""
     found = (_listed(name, file, file.stat().st_mtime_ns) for name, file in files().items())
     return list(filter(None, found))
 

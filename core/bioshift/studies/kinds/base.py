@@ -67,7 +67,7 @@ class StudyKind(ABC):
         """Everything that each model is trained on, with its targets."""
 
     def type_mappings(self, design: Design, mappings: TypeMappings) -> TypeMappings:
-        """Those that its cells are scored with."""
+        """The mappings that its cells are scored with, given the corpora's own."""
         return mappings
 
     def resampled(self, cells: Mapping[Cell, Measured], weights: np.ndarray) -> Draws:
@@ -111,7 +111,7 @@ def scored_subset(design: Design, subset: Subset, split: str) -> Subset:
 def own_splits(
     design: Design, corpora: dict[str, CorpusInfo]
 ) -> tuple[dict[str, Subset], dict[str, Subset]]:
-    """By the corpora's own splits: what to train on in each, and what to score on."""
+    """For each corpus the subset to train on, and for each the subset to score on."""
     splits = ("train", "dev") if design.score_on == "test" else ("train",)
     sources = {}
     for name, corpus in corpora.items():
@@ -124,7 +124,7 @@ def own_splits(
 
 
 def split_names(design: Design) -> tuple[str, str]:
-    """Of what `own_splits` trains and scores on, for a methods section."""
+    """The names of the splits that `own_splits` trains and scores on, for a methods section."""
     if design.score_on == "test":
         return "training and development splits", "test split"
     return "training split", "development split"

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from itertools import product
-from types import MappingProxyType
 
 import pandas as pd
 
@@ -22,7 +21,7 @@ class CrossValidation(StudyKind):
     keys = ("fold",)
     has_folds = True
 
-    pages = MappingProxyType({"compare": ("compare", "printed"), "overview": ("breakdown",)})
+    pages = {"compare": ("compare", "printed"), "overview": ("breakdown",)}
     answers = ("choice", "differ", "adaptation")
     summary = "scores"
 

@@ -5,7 +5,6 @@ Its two ends are runs of the transfer matrix, and are shared with it.
 
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
-from types import MappingProxyType
 
 import numpy as np
 import pandas as pd
@@ -38,7 +37,7 @@ class LearningCurve(StudyKind):
     keys = ("labelled",)
     compares_models = False
 
-    pages = MappingProxyType({"transfer": ("curve",)})
+    pages = {"transfer": ("curve",)}
     answers = ("curve",)
     summary = "curve"
 

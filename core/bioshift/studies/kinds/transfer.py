@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
-from types import MappingProxyType
 
 import numpy as np
 import pandas as pd
@@ -28,16 +27,14 @@ class TransferMatrix(StudyKind):
     settings = ("score_on", "pooled")
     is_matrix = True
 
-    pages = MappingProxyType(
-        {
-            "transfer": (
-                *("matrix", "drop", "ranking", "questions", "classes", "annotated"),
-                *("types", "unseen", "mapping", "printed"),
-            ),
-            "shift": ("shift",),
-            "compare": ("compare",),
-        }
-    )
+    pages = {
+        "transfer": (
+            *("matrix", "drop", "ranking", "questions", "classes", "annotated"),
+            *("types", "unseen", "mapping", "printed"),
+        ),
+        "shift": ("shift",),
+        "compare": ("compare",),
+    }
     answers = ("gap", "best", "overestimate", "domain", "distance", "pooling", "unseen", "ceiling")
     summary = "matrix"
 

@@ -1,7 +1,5 @@
 """An entity model's errors. An example is a sentence, and its spans are the items."""
 
-from types import MappingProxyType
-
 import numpy as np
 import pandas as pd
 
@@ -25,14 +23,12 @@ from bioshift.wording import counted
 
 class SpanInspector(Inspector):
     roles = ("span",)
-    buckets = MappingProxyType(
-        {
-            "seen": "Mention seen in training",
-            "mention": "Words in the mention",
-            "length": "Words in the sentence",
-            "types": "Type",
-        }
-    )
+    buckets = {
+        "seen": "Mention seen in training",
+        "mention": "Words in the mention",
+        "length": "Words in the sentence",
+        "types": "Type",
+    }
     seen_names = ("unseen", "seen")
     labels = ("no mention", "has a mention")
 

@@ -1,7 +1,5 @@
 """Scores predicted spans."""
 
-from types import MappingProxyType
-
 import numpy as np
 import pandas as pd
 
@@ -22,23 +20,21 @@ from bioshift.tasks.scorer import (
 
 class SpanScorer(Scorer):
     method = "strict span micro-F1 against all gold mentions"
-    metrics = MappingProxyType(
-        {
-            "f1": Metric("strict span F1", option="strict"),
-            "precision": Metric("strict precision"),
-            "recall": Metric("strict recall"),
-            "overlap_f1": Metric("overlap F1", option="overlap"),
-            "subword_f1": Metric(
-                "subword F1",
-                option="subword",
-                caveat="Subword F1 counts each tokenizer's own subwords, so models with different "
-                "vocabularies are not scored on the same units.",
-            ),
-            "seen_recall": Metric("recall on seen mentions"),
-            "unseen_recall": Metric("recall on unseen mentions"),
-        }
-    )
-    facts = MappingProxyType({"mentions": int, "unseen": int, "inexpressible": int, "types": str})
+    metrics = {
+        "f1": Metric("strict span F1", option="strict"),
+        "precision": Metric("strict precision"),
+        "recall": Metric("strict recall"),
+        "overlap_f1": Metric("overlap F1", option="overlap"),
+        "subword_f1": Metric(
+            "subword F1",
+            option="subword",
+            caveat="Subword F1 counts each tokenizer's own subwords, so models with different "
+            "vocabularies are not scored on the same units.",
+        ),
+        "seen_recall": Metric("recall on seen mentions"),
+        "unseen_recall": Metric("recall on unseen mentions"),
+    }
+    facts = {"mentions": int, "unseen": int, "inexpressible": int, "types": str}
     prediction_columns = ("start", "end", "type")
     no_skill = "almost no entity"
 

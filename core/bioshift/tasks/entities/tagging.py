@@ -15,6 +15,7 @@ SPAN = ["document", "start", "end", "type"]
 
 
 def sentences(corpus: Corpus, words: Words) -> pd.DataFrame:
+    """A row for each sentence: `document`, `sentence`, `start`, `end`, `first` and `stop`."""
     rows = [
         (index, number, *span)
         for index, document in enumerate(corpus.documents)

@@ -1,6 +1,5 @@
 """A relation model's errors. An example is a pair, and is one item."""
 
-from types import MappingProxyType
 from typing import Any
 
 import numpy as np
@@ -22,14 +21,12 @@ from bioshift.tasks.scorer import Evaluation
 
 class PairInspector(Inspector):
     roles = ROLES
-    buckets = MappingProxyType(
-        {
-            "distance": "Words between the mentions",
-            "length": "Words in the sentence",
-            "types": "Types",
-            "seen": "Mentions seen in training",
-        }
-    )
+    buckets = {
+        "distance": "Words between the mentions",
+        "length": "Words in the sentence",
+        "types": "Types",
+        "seen": "Mentions seen in training",
+    }
     seen_names = ("neither seen", "one seen", "both seen")
     labels = ("unrelated", "related")
     has_negatives = True

@@ -15,7 +15,7 @@ def by_class(counts: np.ndarray) -> dict[str, np.ndarray]:
 
 
 def macro_f1(counts: np.ndarray) -> np.ndarray:
-    """As in scikit-learn, a class that is neither annotated nor predicted is left out."""
+    """The mean F1 of the classes that are annotated or predicted, as in scikit-learn."""
     scores = np.stack([f1(one) for one in by_class(counts).values()])
     return ratio(np.nansum(scores, axis=0), np.isfinite(scores).sum(axis=0))
 

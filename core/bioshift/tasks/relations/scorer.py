@@ -1,7 +1,6 @@
 """Scores predicted pairs."""
 
 from functools import lru_cache
-from types import MappingProxyType
 
 import numpy as np
 import pandas as pd
@@ -26,28 +25,24 @@ PAIR = ["document", "head", "tail", "gold", "predicted", "score"]
 
 class PairScorer(Scorer):
     method = "macro-F1 over the positive and negative classes"
-    metrics = MappingProxyType(
-        {
-            "f1": Metric("macro-F1", floor=40),
-            "auc": Metric("AUC", floor=40),
-            "precision": Metric(),
-            "recall": Metric(),
-            "related_f1": Metric("positive-class F1"),
-            "annotated_precision": Metric(),
-            "annotated_recall": Metric(),
-            "annotated_f1": Metric("F1 against all annotated relations"),
-        }
-    )
-    target_facts = MappingProxyType(
+    metrics = {
+        "f1": Metric("macro-F1", floor=40),
+        "auc": Metric("AUC", floor=40),
+        "precision": Metric(),
+        "recall": Metric(),
+        "related_f1": Metric("positive-class F1"),
+        "annotated_precision": Metric(),
+        "annotated_recall": Metric(),
+        "annotated_f1": Metric("F1 against all annotated relations"),
+    }
+    target_facts = (
         dict.fromkeys(("always_unrelated", "guessing"), float)
         | dict.fromkeys(("related", "unrelated", "annotated", "left_out"), int)
         | {"by_concept": bool}
     )
     prediction_columns = (*PAIR_OFFSETS, "gold", "predicted", "score")
     chance = 0.5  # of random answers at the class rate, whatever that rate is
-    trivial = MappingProxyType(
-        {"always_unrelated": "always unrelated", "guessing": "random baseline"}
-    )
+    trivial = {"always_unrelated": "always unrelated", "guessing": "random baseline"}
 
     def f1(self, counts: np.ndarray) -> np.ndarray:
         return metrics.macro_f1(counts)

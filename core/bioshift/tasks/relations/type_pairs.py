@@ -56,6 +56,8 @@ class TypePairs(NamedTuple):
 
 
 def of(corpus_id: str) -> TypePairs:
+    """The counts for a stored corpus, computed once for a workspace."""
+
     def count() -> TypePairs:
         corpus = library.load(corpus_id)
         return under(corpus.info.schema, corpus.documents)
@@ -64,6 +66,7 @@ def of(corpus_id: str) -> TypePairs:
 
 
 def under(schema: Schema, documents: list[Document]) -> TypePairs:
+    """The counts for these documents under any schema."""
     pairs, related, unlisted = Counter[TypePair](), Counter[TypePair](), 0
     for document in documents if schema.relation_types else ():
         for types, is_related, is_listed in _pairs(document, schema):
