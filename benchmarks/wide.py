@@ -22,7 +22,7 @@ import bioshift
 from bioshift.inspection import flattening, projection
 from bioshift.storage import store
 
-from analysis.stored_studies import finish, planned  # isort: skip
+from stored_studies import finish, planned  # isort: skip
 
 WITH_RELATIONS = ("bc5cdr", "phaedra", "maccrobat", "chemprot", "chia", "drugprot-dev", "bioinfer")
 CORPORA = {

@@ -7,9 +7,9 @@ from urllib.parse import parse_qs, urlsplit
 
 import pandas as pd
 import pytest
-from analysis.stored_studies import add_corpus, finish, planned
 from playwright.sync_api import expect
 from sklearn.metrics import f1_score
+from stored_studies import add_corpus, finish, planned
 
 from bioshift.inspection import projection
 from bioshift.scoring import vectors

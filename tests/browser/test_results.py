@@ -5,8 +5,8 @@ import json
 
 import pandas as pd
 import pytest
-from analysis.stored_studies import finish, planned
 from playwright.sync_api import expect
+from stored_studies import finish, planned
 
 from bioshift.scoring.live import cell_scores
 

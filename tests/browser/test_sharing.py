@@ -4,8 +4,8 @@ import io
 
 import pandas as pd
 import pytest
-from analysis.stored_studies import add_corpus, finish, planned
 from playwright.sync_api import expect
+from stored_studies import add_corpus, finish, planned
 
 from bioshift.inspection import flattening
 from bioshift.reporting import study_index

@@ -5,11 +5,11 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
-from analysis.stored_studies import add_corpus, document, finish, planned
+from msgspec import structs
+from stored_studies import add_corpus, document, finish, planned
 from streamlit.testing.v1 import AppTest
 
-from bioshift.dashboard.errors.views import views
-from bioshift.reporting import study_index
+from bioshift.reporting import sections, study_index
 
 ROOT = Path(__file__).parents[2]
 
@@ -41,7 +41,7 @@ def page(monkeypatch):
 def every_view(page, study_id):
     page("overview", study=study_id)
     results = study_index.open_results(study_id)
-    for view in views(results):
+    for view in sections.of_page(results, "transfer"):
         for model in results.models[:: max(1, len(results.models) - 1)]:
             page("transfer", study=study_id, view=view, model=model)
 
@@ -77,6 +77,7 @@ def test_a_bundle_that_carries_its_points_is_drawn_without_a_workspace(page, mon
     places = {"target": ["CDR", "i2b2"], "neighbour": "CDR", "x": [0.0, 1.0], "y": 0.0}
     keys = {"model": "LSTM+CA", "source": "CDR", "method": "umap"}
     points = pd.DataFrame(places | keys | {"label": "related", "outcome": "missed"})
-    packed = replace(paper, about=replace(paper.about, id="p", origin="packed"), points=points)
+    about = structs.replace(paper.about, id="p", origin="packed")
+    packed = replace(paper, about=about, points=points)
     monkeypatch.setitem(study_index.PUBLISHED, "p", lambda: packed)
     assert "50% of examples" in page("shift", study="p")

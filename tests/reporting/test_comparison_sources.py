@@ -1,3 +1,5 @@
+"""Where the scores of a comparison come from: a study, a paper or a file."""
+
 import json
 import os
 import subprocess
@@ -6,8 +8,8 @@ from dataclasses import replace
 
 import msgspec
 import pytest
-from analysis.stored_studies import add_corpus, finish, planned
 from scipy import stats
+from stored_studies import add_corpus, finish, planned
 
 from bioshift.errors import UserError
 from bioshift.reporting import study_index
@@ -16,6 +18,7 @@ from bioshift.reporting.compare.opening import from_results, open_scores
 from bioshift.reporting.compare.tables import score_table
 from bioshift.reporting.tables import to_csv
 from bioshift.scoring.results import CorpusFacts
+from bioshift.stats.advice import Obstacle
 
 ERRORS = {"good": 0.05, "poor": 0.5, "dictionary": 0.3, "types-distance": 0.3}
 
@@ -41,25 +44,26 @@ def test_a_cross_validation_is_tested_on_the_chosen_score():
     assert (strict.measure, overlap.measure) == ("strict span F1", "overlap F1")
     assert (overlap.means > strict.means).all()
     assert strict.seconds.to_dict() == {"good": 2.5, "poor": 2.5}
-    assert compare(strict).advice.headline == "Use good on a: it is better than poor."
+    found = compare(strict).recommendation
+    assert (found.model, found.beaten) == ("good", ["poor"])
     with pytest.raises(UserError, match="Choose strict or overlap"):
         open_scores(study.id, "subword")
 
 
 def test_an_unfinished_study_says_what_it_lacks():
     study = crossval()
-    assert compare(open_scores(study.id)).advice.headline == "There are no scores to compare yet."
+    assert compare(open_scores(study.id)).recommendation is Obstacle.NO_SCORES
     finish(study, study.cells[:-1], error)
     comparison = compare(open_scores(study.id))
     assert comparison.fold_pairs["n"][0] == 4
-    assert "poor on a (4 of 5 scored)" in comparison.notes[0]
+    assert comparison.scores.missing().folds == {("poor", "a"): (4, 5)}
 
 
 def test_an_added_baseline_stays_out_of_the_tests_but_is_not_hidden():
     study = finish(crossval("relations"), error=error)
     scores = open_scores(study.id)
     assert scores.models == ["good", "poor"]
-    assert scores.warnings()[0].endswith("above that of poor.")
+    assert compare(scores).notes[0].endswith("above that of poor.")
     assert "types-distance" in open_scores(study.id, baseline=True).models
 
 
@@ -98,8 +102,9 @@ def test_the_command_prints_all_pairs_as_json(table_3):
 def test_the_command_prints_for_people(table_3):
     printed = bioshift(table_3, "--reference", "BERT", "--without", "biobert").stdout
     assert "among the 8 models over 9 corpora" in printed
-    assert printed.count("bert is better") == 1
-    assert "−78.79 to −44.79" in printed
+    assert "of 7 comparisons, bert is better in 1; 6 are undecided" in printed
+    (row,) = (line for line in printed.splitlines() if line.endswith("bert is better"))
+    assert row.split()[0] == "bertweet" and "−78.79 to −44.79" in row
 
 
 @pytest.mark.parametrize(

@@ -3,13 +3,16 @@
 import numpy as np
 import pandas as pd
 import pytest
-from analysis.stored_studies import add_corpus, document, documents, finish, planned
 from scipy.stats import permutation_test
 from sklearn.metrics import f1_score
+from stored_studies import add_corpus, document, documents, finish, planned
+from trained_studies import trained
 
 from bioshift.inspection import buckets, cases, neighbours, paired
 from bioshift.scoring import vectors
 from bioshift.scoring.live import cell_scores
+from bioshift.stats.significance import Verdict
+from bioshift.tasks.inspector import EXAMPLE_COLUMNS
 
 
 @pytest.fixture(autouse=True)
@@ -33,22 +36,22 @@ def macro_f1(pairs, predicted=None):
 
 @pytest.mark.parametrize("task", ["relations", "entities"])
 @pytest.mark.parametrize("settings", [{"pooled": True}, {"kind": "curve", "sizes": (3,)}])
-def test_every_cells_examples_and_buckets_add_up_to_its_score(trained, task, settings):
+def test_every_cells_examples_and_buckets_add_up_to_its_score(task, settings):
     study = trained("a", "b", task=task, **settings)
     for cell, score in zip(study.cells, cell_scores(study).f1, strict=True):
         case = cases.open_case(study, cell)
         assert case.score(case.counts()[0]) == pytest.approx(score)
-        shown = list(cases.passages(case, cases.examples_of(case, case.items)[:5]))
+        shown = list(cases.passages(case, case.inspector.examples(case.items)[:5]))
         marked = {p.text[mark.start : mark.end] for p in shown for mark in p.marks}
         assert marked and all(words.startswith("term") and " zq" in words for words in marked)
         if cell.target == "b":
             assert "a0" not in {case.documents[index].id for index in case.items.document}
-    for by in buckets.BUCKETINGS[task]:
+    for by in case.inspector.buckets:
         table = buckets.bucket_scores(case, by)
         assert [table.false_alarms.sum(), table.missed.sum()] == case.counts()[0, 1:3].tolist()
 
 
-def test_buckets_and_thresholds_score_as_scikit_learn_does(trained):
+def test_buckets_and_thresholds_score_as_scikit_learn_does():
     case = case_of(trained("a", "b"))
     pairs = case.items
     scores = buckets.bucket_scores(case, "distance")
@@ -67,7 +70,7 @@ def test_buckets_and_thresholds_score_as_scikit_learn_does(trained):
     assert [name.split()[0] for name in buckets.buckets(case, "seen")] == seen
 
 
-def test_a_dictionary_finds_no_unseen_mention(trained):
+def test_a_dictionary_finds_no_unseen_mention():
     case = case_of(trained("a", "b", task="entities"))
     recall = buckets.bucket_scores(case, "seen").recall
     assert recall["unseen"] == 0 < recall["seen"]
@@ -98,6 +101,7 @@ def test_the_paired_test_agrees_with_scipy_whether_it_enumerates_or_samples(size
     assert found.first - found.second == pytest.approx(expected.statistic)
     assert found.first == pytest.approx(macro_f1(first.items))
     assert found.p == pytest.approx(expected.pvalue, abs=1e-9 if size == 20 else 0.02)
+    assert found.verdict is (Verdict.SIGNIFICANT if expected.pvalue < 0.05 else Verdict.UNDECIDED)
     assert found.low < found.first - found.second < found.high
     right = [case.items.gold == case.items.predicted for case in (first, second)]
     only = paired.only_wrong(first, second)
@@ -105,12 +109,12 @@ def test_the_paired_test_agrees_with_scipy_whether_it_enumerates_or_samples(size
 
 
 @pytest.mark.parametrize("task", ["relations", "entities"])
-def test_a_sentence_that_the_source_also_has_is_the_nearest_by_words(trained, task):
+def test_a_sentence_that_the_source_also_has_is_the_nearest_by_words(task):
     copy = document("a1")
     copy.id, copy.group, copy.text = "copy", "copy", copy.text[:-7] + "at all "
     add_corpus("c", [document("c0", split="train"), copy])
     case = case_of(trained("a", "c", task=task), target="c")
-    example = case.items[cases.PLACE].iloc[0]
+    example = case.items[EXAMPLE_COLUMNS].iloc[0]
     (own,) = cases.passages(case, example.to_frame().T)
     nearest, *rest = neighbours.by_words(case, example)
     assert (nearest.corpus, nearest.document, nearest.text) == ("a", "a1", own.text)
@@ -121,7 +125,7 @@ def test_a_sentence_that_the_source_also_has_is_the_nearest_by_words(trained, ta
 def test_neighbours_by_vectors_are_the_sources_nearest():
     study = finish(planned("a", "b"))
     case, home = case_of(study), case_of(study, target="a")
-    example = case.items[cases.PLACE].iloc[4]
+    example = case.items[EXAMPLE_COLUMNS].iloc[4]
     own, others = (vectors.read(c.cell.evaluation, "sample") for c in (case, home))
     nearest = np.argsort(((others - own[example.example]) ** 2).sum(axis=1))[:3]
     expected = list(cases.passages(home, home.items.loc[nearest]))

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 import pytest
-from analysis.stored_studies import add_corpus, finish, planned
+from stored_studies import add_corpus, finish, planned
 from streamlit.testing.v1 import AppTest
 
 PAGE = Path(__file__).parents[2] / "pages" / "errors.py"
@@ -28,7 +28,7 @@ def test_a_pool_and_a_fold_open_in_every_view_once_they_are_finished(task, setti
     view = {"study": study.id, "model": "<i>m", "source": "others", "seed": "1", "fold": "1"}
     assert "no examples to show: not finished" in findings(**view)
     finish(study)
-    source = "all the other corpora" if "pooled" in settings else "a"
+    source = "all but a" if "pooled" in settings else "a"
     assert f"Trained on {source}, &lt;i&gt;m misses" in findings(**view)
     assert "By mention" in findings(**view, look="buckets", by="seen")
     assert "on these documents" in findings(**view, look="models")

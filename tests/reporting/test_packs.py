@@ -8,16 +8,15 @@ from dataclasses import replace
 import msgspec
 import pandas as pd
 import pytest
-from analysis.stored_studies import add_corpus, document, finish, planned
 from markupsafe import escape
+from stored_studies import add_corpus, document, finish, planned
 from streamlit.testing.v1 import AppTest
 from typer.testing import CliRunner
 
 from bioshift import workspace
 from bioshift.cli import app
-from bioshift.corpora.statistics import overview
 from bioshift.errors import UserError
-from bioshift.reporting import study_index
+from bioshift.reporting import overview, study_index
 from bioshift.reporting.report import report
 from bioshift.reporting.sharing import exchange, packs
 from bioshift.scoring.results import TABLES

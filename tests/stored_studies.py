@@ -5,6 +5,7 @@ from collections import Counter
 from dataclasses import replace
 
 import numpy as np
+from msgspec import structs
 from safetensors.numpy import save_file
 
 from bioshift.corpora import store as corpus_store
@@ -50,17 +51,17 @@ def add_corpus(name, held=None, types=("Chemical", "Disease"), domain="scientifi
 
 
 def planned(*corpora, task="relations", models=None, **settings):
-    """`models` can have any names: each is the task's plainest model under a recipe of its name."""
+    """`models` can have any names: each is the task's plainest model, in a protocol of its name."""
     plainest = {"relations": "linear", "entities": "dictionary"}[task]
     study = plan(Design(task=task, corpora=corpora, models=(plainest,), **settings))
     if models:
         cells, runs = [cell for cell in study.cells if cell.baseline], dict(study.runs)
         for model in models:
             for cell in (cell for cell in study.cells if not cell.baseline):
-                run = replace(study.runs[cell.run], recipe=model)
+                run = replace(study.runs[cell.run], protocol=model)
                 runs[run.id] = run
                 evaluation = cell.evaluation + run.id
-                cells.append(replace(cell, model=model, run=run.id, evaluation=evaluation))
+                cells.append(structs.replace(cell, model=model, run=run.id, evaluation=evaluation))
         design = replace(study.design, models=tuple(models))
         study = replace(study, design=design, runs=runs, cells=cells)
     study.save()
@@ -79,7 +80,7 @@ def finish(study, cells=None, error=lambda cell: 0.1 if cell.source == cell.targ
 
 def _evaluate(study, cell, error):
     chance = np.random.default_rng(list(cell.evaluation.encode()))
-    found, scored = examples.of_subset(study.design.task, cell.subset)
+    found, scored = examples.of_subset(study.task, cell.subset)
     with store.writing(cell.evaluation) as (folder, record):
         record.update(seconds=0.1, examples=len(found), documents=scored.tolist())
         if study.design.task == "relations":

@@ -1,3 +1,5 @@
+"""The critical difference diagram draws what Nemenyi's test found."""
+
 from itertools import combinations
 
 import numpy as np
@@ -5,9 +7,9 @@ import pandas as pd
 from hypothesis import assume, given
 from hypothesis import strategies as st
 
-from bioshift.reporting.compare.verdicts import friedman_finding, nemenyi_finding
 from bioshift.reporting.figures.critical_difference import critical_difference_figure
-from bioshift.stats.ranks import rank_models
+from bioshift.stats.ranks import Unranked, rank_models, why_unranked
+from bioshift.stats.significance import Verdict
 
 
 def drawn_bars(ranking):
@@ -18,6 +20,7 @@ def drawn_bars(ranking):
 def test_a_ties_b_and_b_ties_c_while_a_beats_c():
     ranking = rank_models(pd.DataFrame([[0.9, 0.8, 0.7]] * 5, columns=list("ABC")))
     assert ranking.nemenyi.loc["A", "C"] < 0.05 < ranking.nemenyi.loc["A", "B"]
+    assert (ranking.verdict, ranking.separated) == (Verdict.SIGNIFICANT, 1)
     assert ranking.bars == [["A", "B"], ["B", "C"]]
     assert drawn_bars(ranking) == [(1, 2), (2, 3)]
 
@@ -38,11 +41,11 @@ def test_a_drawn_bar_joins_two_models_exactly_when_their_p_is_large(models, corp
 
 
 def test_two_corpora_could_not_have_separated_three_models():
-    table = pd.DataFrame([[0.9, 0.5, 0.1]] * 2)
-    assert "could not have reached significance" in friedman_finding(table)
-    assert "could not have reached significance" in nemenyi_finding(rank_models(table))
+    ranking = rank_models(pd.DataFrame([[0.9, 0.5, 0.1]] * 2))
+    assert (ranking.verdict, ranking.separated) == (Verdict.UNDERPOWERED, None)
 
 
 def test_two_models_get_no_diagram():
     # Its normal approximation would call four wins significant; their exact p is 0.125.
-    assert rank_models(pd.DataFrame([[0.9, 0.5]] * 4)) is None
+    table = pd.DataFrame([[0.9, 0.5]] * 4)
+    assert (rank_models(table), why_unranked(table)) == (None, Unranked.FEW_MODELS)

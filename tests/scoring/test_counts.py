@@ -35,7 +35,7 @@ def tagged(sentences):
 @given(st.lists(st.tuples(st.integers(0, 3), LABEL, LABEL, st.integers(0, 4)), min_size=1))
 def test_macro_f1_and_auc_agree_with_scikit_learn(rows):
     pairs = pd.DataFrame(rows, columns=["document", "gold", "predicted", "score"])
-    counts = relation_scores.counts(pairs, np.arange(4)).sum(axis=0)
+    counts = count_scores.confusion(pairs, np.arange(4)).sum(axis=0)
     expected = metrics.f1_score(pairs.gold, pairs.predicted, average="macro")
     assert relation_scores.macro_f1(counts) == pytest.approx(expected)
     both = pairs.gold.nunique() == 2
@@ -47,7 +47,7 @@ def test_trivial_baselines():
     gold = [1] * 20 + [0] * 80
     silent = metrics.f1_score(gold, [0] * 100, average="macro")
     assert relation_scores.always_unrelated(20, 80) == pytest.approx(silent)
-    assert relation_scores.guessing(20, 80) == pytest.approx(0.5)
+    assert relation_scores.random_baseline(20, 80) == pytest.approx(0.5)
 
 
 def test_concept_pairs_count_once_a_document_and_unreached_ones_are_misses():
@@ -56,7 +56,7 @@ def test_concept_pairs_count_once_a_document_and_unreached_ones_are_misses():
     info = CorpusInfo("", "", "", Schema.of(["T"], ["R"]), {}, 0, 0)
     corpus = Corpus(info, [Document("1", "x", mentions, concept_relations=annotated)])
     related = pd.DataFrame({"document": 0, "head": [0, 1, 0, 2], "tail": [1, 2, 3, 3]})
-    counts = relation_scores.Annotated(corpus, np.array([0])).counts(
+    counts = relation_scores.AnnotatedRelations(corpus, np.array([0])).counts(
         related.assign(gold=0, predicted=1), "predicted"
     )
     assert counts.tolist() == [[1, 1, 1]]

@@ -2,8 +2,8 @@
 
 import pandas as pd
 import pytest
-from analysis.stored_studies import add_corpus, document, documents, finish, planned
 from sklearn.metrics import f1_score
+from stored_studies import add_corpus, document, documents, finish, planned
 from typer.testing import CliRunner
 
 from bioshift.cli import app

@@ -1,20 +1,21 @@
 """Ranking sources for a target with no labels."""
 
-import re
 from collections import Counter
 from dataclasses import replace
 
 import numpy as np
 import pytest
-from analysis.stored_studies import add_corpus, documents, finish, planned
 from scipy.stats import entropy, spearmanr
+from stored_studies import add_corpus, documents, finish, planned
+from trained_studies import trained
 from using.commands import bioshift
 
 from bioshift.corpora import library
 from bioshift.errors import UserError
-from bioshift.inspection import distances
+from bioshift.inspection import distances, sources
 from bioshift.reporting import study_index
-from bioshift.reporting.sections import sources
+from bioshift.stats.significance import Verdict
+from bioshift.stats.sources import Trust, trust
 
 
 def dialect(name, word, related=True):
@@ -23,7 +24,7 @@ def dialect(name, word, related=True):
     return add_corpus(name, held if related else [replace(d, relations=[]) for d in held])
 
 
-def test_an_unlabelled_target_is_nearest_to_the_source_that_writes_like_it(trained, monkeypatch):
+def test_an_unlabelled_target_is_nearest_to_the_source_that_writes_like_it(monkeypatch):
     held = {"a": dialect("a", "und"), "b": dialect("b", "och"), "new": dialect("new", "och", False)}
     study = trained("a", "b")
     answer = bioshift(f"sources {study.id} --target new")
@@ -75,8 +76,11 @@ def test_a_measure_that_predicts_is_named_only_with_enough_corpora(corpora):
     )
     losses = [c.f1.max() - c.f1[c.distance.idxmin()] for _, c in between]
     assert (record.loss, record.hits) == pytest.approx((np.mean(losses), losses.count(0)))
-    verdict = "Too few corpora" if corpora == 4 else r"higher scores, by centre distance"
-    assert re.search(verdict, sources.trust(results, "linear").sentence)
+    found = trust(sources.track_record(results, "linear"))
+    if corpora == 4:
+        assert found == Trust(Verdict.UNTESTED, [], None)
+    else:
+        assert found == Trust(Verdict.SIGNIFICANT, ["centre"], "centre")
 
 
 def test_a_papers_table_ranks_by_its_printed_distances_alone():
@@ -87,7 +91,7 @@ def test_a_papers_table_ranks_by_its_printed_distances_alone():
 
 
 @pytest.mark.parametrize("task", ["relations", "entities"])
-def test_a_target_of_bare_text_is_ranked_by_its_words_alone(trained, task):
+def test_a_target_of_bare_text_is_ranked_by_its_words_alone(task):
     dialect("a", "und"), dialect("b", "och")
     add_corpus("new", [replace(d, mentions=[], relations=[]) for d in dialect("marked", "und")])
     nearest, _ = bioshift(f"sources {trained('a', 'b', task=task).id} --target new")["sources"]

@@ -5,10 +5,10 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
-from analysis.stored_studies import add_corpus, document, documents, finish, planned
 from safetensors.numpy import load_file
 from scipy import stats
 from sklearn import metrics
+from stored_studies import add_corpus, document, documents, finish, planned
 
 from bioshift.corpora.model import Relation
 from bioshift.reporting import study_index
@@ -182,8 +182,8 @@ def test_a_new_result_is_scored_without_reading_the_others(monkeypatch):
         cell for cell in study.cells if (cell.model, cell.source, cell.target) == ("n", "a", "b")
     )
     live.of_study(finish(study, [cell for cell in study.cells if cell != last]))
-    read, plain = [], Column.read
-    monkeypatch.setattr(Column, "read", lambda *given: read.append(given[1]) or plain(*given))
+    read, plain = [], Column.evaluation
+    monkeypatch.setattr(Column, "evaluation", lambda *given: read.append(given[1]) or plain(*given))
     assert live.of_study(finish(study)).unfinished == 0
     assert {(cell.model, cell.source, cell.target) for cell in read} == {
         ("n", "a", "b"),

@@ -7,7 +7,7 @@ import zipfile
 from dataclasses import replace
 
 import pytest
-from analysis.stored_studies import add_corpus, documents, finish, planned
+from stored_studies import add_corpus, documents, finish, planned
 
 from bioshift.inspection import flattening
 from bioshift.reporting import study_index

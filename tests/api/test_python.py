@@ -8,8 +8,8 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
-from analysis.stored_studies import add_corpus, finish, planned
 from sklearn.metrics import f1_score
+from stored_studies import add_corpus, finish, planned
 from typer.testing import CliRunner
 
 import bioshift
@@ -35,6 +35,14 @@ def run_examples(page):
 def test_importing_is_light():
     code = "import bioshift, sys; print({'pandas', 'numpy', 'torch'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
+
+
+def test_every_import_in_the_docs_resolves():
+    pages = "\n".join(page.read_text(encoding="utf-8") for page in DOCS.glob("*.md"))
+    statement = r"^ *((?:from bioshift\S* import (?:\([^)]*\)|.*))|import bioshift.*)"
+    found = re.findall(statement, pages, re.MULTILINE)
+    assert "from bioshift.worker.apply import predict" in found
+    exec("\n".join(found), {})
 
 
 def test_the_examples_in_the_docs(tmp_path, monkeypatch):
@@ -102,8 +110,10 @@ def test_related_pairs_alone_in_either_order_for_one_cell(tmp_path):
     swapped = rows.rename(
         columns=lambda c: re.sub("head|tail", "tail" if "head" in c else "head", c)
     )
-    with pytest.warns(UserWarning, match="Only related pairs were listed"):
+    with pytest.warns(UserWarning) as caught:
         both = study.score(swapped, "mine")
+    said = " ".join(str(warning.message) for warning in caught)
+    assert "Only related pairs were listed" in said and "3 cells of the study have no row" in said
     assert both.matrix("mine").to_dict() == {"b": {"a": study.matrix("x").loc["a", "b"]}}
     assert both.figure("mine").data[1].z.shape[1] == 1  # the baselines of that target alone
     assert "Ranking" in both.tables()

@@ -6,7 +6,7 @@ import time
 import numpy as np
 import pandas as pd
 import pytest
-from analysis.stored_studies import add_corpus, document, documents, finish, planned
+from stored_studies import add_corpus, document, documents, finish, planned
 
 from bioshift.errors import UserError
 from bioshift.inspection import flattening, points, projection

@@ -1,9 +1,12 @@
+"""The tests of a comparison, on the table that the entities paper prints."""
+
 import pytest
 from scipy import stats
 
 from bioshift.reporting.compare.comparison import compare, natural_reference
 from bioshift.reporting.compare.opening import open_scores
 from bioshift.reporting.published.entities_paper import printed_and_recomputed
+from bioshift.stats.pairs import underpowered
 
 
 def table_3():
@@ -27,9 +30,9 @@ def test_printed_values_stand_beside_recomputed_ones():
     clinical = table.iloc[4:6][["bioclinicalbert", "biodischargebert", "bluebert-mimic"]]
     own = [stats.friedmanchisquare(*cells.to_numpy().T).pvalue for cells in (scientific, clinical)]
     values = printed_and_recomputed()
-    assert list(values["printed"].dropna()) == [0.0017, 0.4061, 0.1690, 0.8948, 0.0039, 0.7914]
+    assert list(values["Printed"].dropna()) == [0.0017, 0.4061, 0.1690, 0.8948, 0.0039, 0.7914]
     expected = [0.000681, 0.4475, *own, 0.25, 0.003906, 0.7941]
-    assert list(values["recomputed"]) == pytest.approx(expected, rel=1e-3)
+    assert list(values["Recomputed"]) == pytest.approx(expected, rel=1e-3)
     groups = compare(table_3()).domains.query("among != 'all models'")
     assert list(groups["p"]) == pytest.approx([*own, 0.25])
 
@@ -38,9 +41,9 @@ def test_all_pairs_have_no_power_where_one_reference_has():
     everything, against_bert = compare(table_3()), compare(table_3(), "bert")
     assert len(everything.pairs) == 36
     assert everything.pairs["p_holm"].min() == pytest.approx(0.14, abs=1e-3)
-    assert "cannot give a p below 0.141" in everything.power_warning
+    assert underpowered(everything.pairs) == (9, 36, 36 * 2 / 2**9, 11)
     assert "better" not in set(everything.pairs["verdict"])
-    assert against_bert.power_warning is None
+    assert underpowered(against_bert.pairs) is None
     (loser,) = against_bert.pairs.query("verdict == 'better'").itertuples()
     assert (loser.a, loser.winner, loser.p_holm) == ("bertweet", "bert", 0.03125)
 
@@ -52,9 +55,12 @@ def test_every_pair_agrees_with_scipy():
 
 
 def test_the_advice_names_no_winner_and_no_false_parent():
-    advice = compare(table_3()).advice
+    comparison = compare(table_3())
     assert natural_reference(table_3()) == "bert"
-    assert advice.model is None
-    assert "is better than bertweet" in advice.headline
-    assert "Whether biobert beat its parent is unknown" in advice.adaptation[-1]
-    assert not any("pubmedbert" in line or "bertweet" in line for line in advice.adaptation)
+    assert (comparison.recommendation.model, comparison.recommendation.beaten) == (
+        None,
+        ["bertweet"],
+    )
+    tests, _, _, absent = comparison.adaptation
+    assert absent == [("biobert", "bert-cased")]
+    assert len(tests) == 5 and {*tests.a, *tests.b}.isdisjoint({"pubmedbert", "bertweet"})

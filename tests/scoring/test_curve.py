@@ -1,20 +1,20 @@
-"""Learning curves: their runs, their scores and their sentence."""
+"""Learning curves: their runs and their scores."""
 
 from dataclasses import replace
 
 import pandas as pd
 import pytest
-from analysis.stored_studies import add_corpus, documents
 from sklearn.metrics import f1_score
+from stored_studies import add_corpus, documents
+from trained_studies import trained
 from using.commands import bioshift
 
-from bioshift.dashboard.studies.progress_details import sections
 from bioshift.errors import UserError
-from bioshift.reporting import study_index
+from bioshift.reporting import sections, study_index
 from bioshift.reporting.compare.opening import from_results
-from bioshift.reporting.sections import curve
 from bioshift.reporting.sharing import exchange, packs
 from bioshift.scoring import predictions
+from bioshift.stats.curve import curve_points
 from bioshift.storage import store
 from bioshift.studies import stored_models
 from bioshift.studies import study as studies
@@ -33,7 +33,7 @@ def corpora():
     add_corpus("b", documents("b", size=30))
 
 
-def test_the_command_scores_each_point_and_shares_its_ends_with_the_matrix(trained, tmp_path):
+def test_the_command_scores_each_point_and_shares_its_ends_with_the_matrix(tmp_path):
     trained("a", "b")
     answer = bioshift("curve --source a --target b --model linear --size 5 --size 2 --size 500")
     assert (answer["trained"], answer["cached"]) == (5, 2)
@@ -46,12 +46,12 @@ def test_the_command_scores_each_point_and_shares_its_ends_with_the_matrix(train
     )
 
     results = study_index.open_results(study.id)
-    table = curve.points(results, "linear")
+    table = curve_points(results, "linear")
     assert table.gain[5] == pytest.approx(expected["a", 5] - expected["b", 5])
-    assert table.gain_low[5] <= table.gain[5] <= table.gain_high[5]
+    assert table.gain_low[5] < table.gain[5] < table.gain_high[5]
     unpacked = packs.decode(exchange.pack(results), "The pack")
-    pd.testing.assert_frame_equal(curve.points(unpacked, "linear"), table)
-    assert list(sections(unpacked)) == ["Learning curve"]
+    pd.testing.assert_frame_equal(curve_points(unpacked, "linear"), table)
+    assert list(sections.of_study(unpacked)) == ["curve"]
     (tmp_path / "study.toml").write_text(study.design.to_toml())
     assert plan(read_design(tmp_path / "study.toml")).id == study.id
     for refuses in (lambda: from_results(results), lambda: stored_models.choose(study)):
@@ -77,14 +77,14 @@ def test_a_small_sample_gets_about_as_many_steps_as_it_needs():
     for cell in (cell for cell in study.cells if not cell.baseline):
         run = study.runs[cell.run]
         if 0 < cell.labelled < 18:
-            size = len(examples.pooled("relations", run.sources))
+            size = len(examples.pooled(study.task, run.sources))
             assert 200 - size < run.epochs * size <= 200
         else:
             assert run.epochs == 4
 
 
 @pytest.mark.parametrize("task", ["relations", "entities"])
-def test_a_sample_with_nothing_to_learn_is_a_point_and_not_a_failure(trained, task):
+def test_a_sample_with_nothing_to_learn_is_a_point_and_not_a_failure(task):
     held = documents("c")
     for document in [d for d in held if d.split != "test"][:-1]:
         document.relations = []
@@ -93,39 +93,22 @@ def test_a_sample_with_nothing_to_learn_is_a_point_and_not_a_failure(trained, ta
     study = trained("a", "c", task=task, kind="curve", sizes=(1,))
     cell = next(c for c in study.cells if (c.source, c.labelled, c.baseline) == ("c", 1, False))
     assert store.record(cell.run)["constant"]
-    data = examples.of_subset(task, cell.subset)[0]
+    data = examples.of_subset(study.task, cell.subset)[0]
     assert not models.load(study.runs[cell.run]).model.predict(data).values.any()
     point = study_index.open_results(study.id).cells.iloc[study.cells.index(cell)]
-    assert point.one_class and 0 <= point.f1 < 0.5
+    assert point.one_class
+    if task == "relations":
+        assert point.f1 == pytest.approx(
+            f1_score(data.table.gold, [0] * len(data), average="macro")
+        )
+    else:
+        assert point.f1 == 0
 
 
-def test_both_entity_curves_are_scored_on_the_shared_types(trained):
+def test_both_entity_curves_are_scored_on_the_shared_types():
     add_corpus("c", types=("Drug", "Gene"))
     cells = study_index.open_results(trained("a", "c", task="entities", kind="curve").id).cells
     assert set(cells.types) == {"chemical"} and cells.mentions.nunique() == 1
-
-
-@pytest.mark.parametrize(
-    ("gains", "words"),
-    [
-        ((0.2, 0.05, 0.0), "meet between 5 and 18 documents"),
-        ((0.0, 0.05, 0.0), "meet between 5 and 18 documents"),
-        ((0.2, 0.005, -0.1), "meet between 2 and 5 documents"),
-        ((0.0, -0.1, 0.0), "have met by 2 documents"),
-        ((0.2, 0.0, 0.03), "do not meet: a still adds over a point with all 18"),
-    ],
-)
-def test_the_sentence_says_from_where_the_source_stops_helping(gains, words):
-    study = plan(CURVE)
-    study.save()
-    results = study_index.open_results(study.id)
-    assert "not finished" in curve.meeting(results, "linear").sentence
-    cells = results.cells
-    gain = cells.labelled.map(dict(zip((0, 2, 5, 18), (0.04, *gains), strict=True)))
-    scored = replace(results, cells=cells.assign(f1=0.5 + cells.labelled / 100))
-    scored.cells["f1"] += gain * (cells.source == "a")
-    sentence, detail = curve.meeting(scored, "linear")
-    assert words in sentence and "b alone first reaches at 5 documents" in detail
 
 
 @pytest.mark.parametrize(
