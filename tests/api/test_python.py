@@ -32,11 +32,13 @@ def run_examples(page):
     return names
 
 
+@pytest.mark.slow
 def test_importing_is_light():
     code = "import bioshift, sys; print({'pandas', 'numpy', 'torch'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
 
 
+@pytest.mark.slow
 def test_every_import_in_the_docs_resolves():
     pages = "\n".join(page.read_text(encoding="utf-8") for page in DOCS.glob("*.md"))
     statement = r"^ *((?:from bioshift\S* import (?:\([^)]*\)|.*))|import bioshift.*)"
@@ -45,6 +47,7 @@ def test_every_import_in_the_docs_resolves():
     exec("\n".join(found), {})
 
 
+@pytest.mark.slow
 def test_the_examples_in_the_docs(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     made = run_examples("python.md")
@@ -104,6 +107,7 @@ def test_our_own_predictions_get_our_own_scores(task, settings, tmp_path):
     pd.testing.assert_frame_equal(theirs.reset_index(drop=True), ours.reset_index(drop=True))
 
 
+@pytest.mark.slow
 def test_related_pairs_alone_in_either_order_for_one_cell(tmp_path):
     study = stored()
     rows = study.predictions().query("source == 'a' and target == 'b' and predicted == 1")

@@ -29,6 +29,7 @@ def assert_same_study(study, answer, *keys):
     )
 
 
+@pytest.mark.slow
 def test_crossval_tests_each_document_once(corpora):
     study = bioshift.crossval("b", "linear", folds=3, threads=1)
     assert_same_study(study, command("crossval --corpus b --model linear --folds 3"), "fold")
@@ -40,6 +41,7 @@ def test_crossval_tests_each_document_once(corpora):
     assert list(study.findings) == ["Which model should I use?"]
 
 
+@pytest.mark.slow
 def test_curve_has_a_point_with_and_without_the_source_at_each_size(corpora):
     study = bioshift.curve("a", "b", "linear", sizes=[5])
     answer = command("curve --source a --target b --model linear --size 5")
@@ -52,6 +54,7 @@ def test_curve_has_a_point_with_and_without_the_source_at_each_size(corpora):
     assert sorted(drawn) == pytest.approx(sorted(100 * scores))
 
 
+@pytest.mark.slow
 def test_run_follows_the_study_file(corpora, tmp_path):
     file = tmp_path / "study.toml"
     file.write_text('name = "mine"\ncorpora = ["a", "b"]\nmodels = ["linear"]\npooled = true\n')

@@ -19,6 +19,7 @@ def findings(**view):
     return text
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("task", ["relations", "entities"])
 @pytest.mark.parametrize("settings", [{"pooled": True}, {"kind": "crossval", "folds": 2}])
 def test_a_pool_and_a_fold_open_in_every_view_once_they_are_finished(task, settings):

@@ -46,6 +46,7 @@ def every_view(page, study_id):
             page("transfer", study=study_id, view=view, model=model)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("task", ["relations", "entities"])
 def test_views_of_an_empty_study_and_of_one_with_gaps(page, task):
     add_corpus("a")
@@ -58,6 +59,7 @@ def test_views_of_an_empty_study_and_of_one_with_gaps(page, task):
     every_view(page, finish(study, study.cells[:-7]).id)
 
 
+@pytest.mark.slow
 def test_the_papers_tables_open_in_an_empty_workspace(page):
     assert "81.1 macro-F1" in page("overview", study="paper-relations")
     assert "−0.36 over 6" in page("shift", study="paper-relations")

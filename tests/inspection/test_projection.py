@@ -26,6 +26,7 @@ def projected(task, model, **options):
     return study, points.of_projection(job)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("method", projection.METHODS)
 def test_both_methods_keep_clusters_apart_and_report_progress(method):
     clusters, reported = np.arange(90) % 3, []
@@ -41,6 +42,7 @@ def test_a_neighbour_is_never_in_the_same_document():
     assert flattening.nearest_elsewhere(line, np.array([0, 0, 1, 2])).tolist() == [2, 2, 3, 2]
 
 
+@pytest.mark.slow
 def test_relation_points_are_the_scored_pairs_and_a_bundle_keeps_none_of_their_text():
     study, table = projected("relations", "linear")
     rows = pd.concat(scored_rows(study)).query("source == 'a'")
@@ -61,6 +63,7 @@ def test_entity_points_are_sentences_marked_by_their_errors():
     assert outcomes == {"a": {"correct"}, "b": {"missed"}}
 
 
+@pytest.mark.slow
 def test_the_other_process_stores_the_points_and_then_umap_is_prepared(monkeypatch):
     prepared = threading.Event()
     monkeypatch.setattr(maps, "_prepare_umap", prepared.set)
@@ -70,9 +73,11 @@ def test_the_other_process_stores_the_points_and_then_umap_is_prepared(monkeypat
         seen.append(done)
         time.sleep(0.01)
     assert seen[0] == 0 and seen == sorted(seen)
-    assert len(points.of_projection(job)) and prepared.wait(60)
+    assert len(points.of_projection(job)) == len(pd.concat(scored_rows(job.study)))
+    assert prepared.wait(60)
 
 
+@pytest.mark.slow
 def test_a_failure_in_the_other_process_is_reported():
     add_corpus("a", [document("1", split="train"), document("2")])
     study = finish(planned("a"))

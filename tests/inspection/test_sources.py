@@ -57,6 +57,7 @@ def test_the_measures_do_not_read_relations_and_the_gap_is_in_words():
     assert distances.between("mention_gap", a, bare) == pytest.approx(3 * abs(np.diff(far)[0]))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("corpora", [4, 6])
 def test_a_measure_that_predicts_is_named_only_with_enough_corpora(corpora):
     names = "abcdef"[:corpora]
@@ -90,6 +91,7 @@ def test_a_papers_table_ranks_by_its_printed_distances_alone():
         bioshift("sources paper-relations --target mine")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("task", ["relations", "entities"])
 def test_a_target_of_bare_text_is_ranked_by_its_words_alone(task):
     dialect("a", "und"), dialect("b", "och")

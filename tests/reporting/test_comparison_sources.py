@@ -59,6 +59,7 @@ def test_an_unfinished_study_says_what_it_lacks():
     assert comparison.scores.missing().folds == {("poor", "a"): (4, 5)}
 
 
+@pytest.mark.slow
 def test_an_added_baseline_stays_out_of_the_tests_but_is_not_hidden():
     study = finish(crossval("relations"), error=error)
     scores = open_scores(study.id)
@@ -90,6 +91,7 @@ def table_3(tmp_path):
     return tmp_path / "table.csv"
 
 
+@pytest.mark.slow
 def test_the_command_prints_all_pairs_as_json(table_3):
     answer = json.loads(bioshift(table_3, "--json").stdout)
     table = open_scores("paper-entities").table
@@ -99,6 +101,7 @@ def test_the_command_prints_all_pairs_as_json(table_3):
     assert (pair["p"], pair["p_holm"], pair["winner"]) == (2 / 512, 36 * 2 / 512, None)
 
 
+@pytest.mark.slow
 def test_the_command_prints_for_people(table_3):
     printed = bioshift(table_3, "--reference", "BERT", "--without", "biobert").stdout
     assert "among the 8 models over 9 corpora" in printed

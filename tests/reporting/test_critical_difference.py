@@ -4,6 +4,7 @@ from itertools import combinations
 
 import numpy as np
 import pandas as pd
+import pytest
 from hypothesis import assume, given
 from hypothesis import strategies as st
 
@@ -25,6 +26,7 @@ def test_a_ties_b_and_b_ties_c_while_a_beats_c():
     assert drawn_bars(ranking) == [(1, 2), (2, 3)]
 
 
+@pytest.mark.slow
 @given(st.integers(3, 10), st.integers(2, 40), st.integers(0, 4), st.integers(0, 99))
 def test_a_drawn_bar_joins_two_models_exactly_when_their_p_is_large(models, corpora, slope, seed):
     rng = np.random.default_rng(seed)

@@ -45,6 +45,7 @@ def zipped(files, method=zipfile.ZIP_DEFLATED):
     return buffer.getvalue()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("task", ["relations", "entities"])
 @pytest.mark.parametrize("settings", KINDS)
 def test_a_collaborator_gets_the_same_tables_and_findings(task, settings, tmp_path, monkeypatch):
@@ -133,6 +134,7 @@ def test_a_file_that_is_not_a_sound_pack_is_refused_and_not_kept(monkeypatch):
     assert list(workspace.folder("packs").iterdir()) == []
 
 
+@pytest.mark.slow
 def test_shipped_studies_come_first_in_an_empty_workspace(tmp_path, monkeypatch):
     data = exchange.pack(study_index.open_results(two_corpora().id), "none")
     for name in ("encoders", "entities", "relations"):

@@ -59,6 +59,7 @@ def plants(content):
     return {plant for plant in (TEXT, MENTION, DOCUMENT, FOLDER) if plant.encode() in content}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("task", ["relations", "entities"])
 def test_nothing_private_leaves_unless_it_is_asked_for(task):
     results = private_study(task)

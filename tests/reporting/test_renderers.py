@@ -37,6 +37,7 @@ def page(name, **view):
     return app, findings_in(f"<div>{''.join(each.proto.body for each in app.get('html'))}</div>")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("settings", "name", "section"),
     [
@@ -115,6 +116,7 @@ def test_the_dashboard_computes_a_block_only_once_the_reader_asks_for_it():
     assert computed == ["open", "folded", "figure", "inner", "second"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("study", ["shipped-relations", "shipped-entities", "shipped-encoders"])
 def test_describing_a_real_study_makes_no_figure(study, monkeypatch):
     results = open_results(study)

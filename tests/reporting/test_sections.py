@@ -94,6 +94,7 @@ def test_baselines_stand_beside_a_matrix_and_leaks_are_reported():
     assert "1 of 9 in b" in warnings
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("task", ["relations", "entities"])
 @pytest.mark.parametrize("corpora", ["a", "ab", "abc"])
 def test_no_sentence_speaks_of_a_missing_number_at_any_stage(task, corpora):
@@ -113,4 +114,5 @@ def test_no_sentence_speaks_of_a_missing_number_at_any_stage(task, corpora):
             said += figure.data[0].text.ravel().tolist()
             assert len(matrix.cell_table(results, model)) == len(corpora) ** 2
         assert "nan" not in repr(said).lower()
-        assert len(matrix.source_table(results)) <= done
+        rows = results.cells.dropna(subset="f1").drop_duplicates(["source", "model"])
+        assert len(matrix.source_table(results)) == len(rows) <= done

@@ -282,6 +282,7 @@ def patchy_scores(draw):
     return replace(scores, corpus_domains={"c0": "social", "c1": "social", "c2": "clinical"})
 
 
+@pytest.mark.slow
 @given(patchy_scores())
 def test_any_scores_give_readable_findings_and_only_earned_verdicts(scores):
     comparison = compare(scores)

@@ -35,6 +35,7 @@ def leaky():
     add_corpus("c")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("settings", [{"pooled": True, "seeds": 2}, {"kind": "crossval"}])
 def test_scikit_learn_reproduces_every_cell_from_the_predictions_file(leaky, tmp_path, settings):
     study = finish(planned("a", "b", "c", **settings))
@@ -50,6 +51,7 @@ def test_scikit_learn_reproduces_every_cell_from_the_predictions_file(leaky, tmp
     assert cells[~cells.baseline].set_index(keys).f1.to_dict() == pytest.approx(expected)
 
 
+@pytest.mark.slow
 def test_a_trained_on_document_leaves_the_targets_whole_column(leaky, tmp_path):
     study = finish(planned("a", "b", "c", pooled=True))
     rows = exported(study, tmp_path)

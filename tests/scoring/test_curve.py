@@ -33,6 +33,7 @@ def corpora():
     add_corpus("b", documents("b", size=30))
 
 
+@pytest.mark.slow
 def test_the_command_scores_each_point_and_shares_its_ends_with_the_matrix(tmp_path):
     trained("a", "b")
     answer = bioshift("curve --source a --target b --model linear --size 5 --size 2 --size 500")

@@ -28,6 +28,7 @@ def rows_of(study, source, target, model="linear"):
     return rows[(rows.source == source) & (rows.target == target) & (rows.model == model)]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("task", ["relations", "entities"])
 @pytest.mark.parametrize("kind", ["transfer", "crossval"])
 def test_a_bundle_holds_the_cells_scores_and_no_text_at_every_stage(task, kind, tmp_path):
@@ -158,6 +159,7 @@ def test_a_distance_is_measured_in_the_sources_space_and_overlap_is_counted():
     ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("task", ["relations", "entities"])
 @pytest.mark.parametrize("kind", ["transfer", "crossval", "curve"])
 def test_scoring_as_results_come_in_any_order_equals_scoring_afresh(task, kind):

@@ -1,3 +1,5 @@
+from unittest import mock
+
 import numpy as np
 import pytest
 from hypothesis import assume, example, given
@@ -49,6 +51,8 @@ def test_wilcoxon_agrees_with_scipy(differences):
     test = significance.wilcoxon(np.array(differences) / 1000)
     assert test.p == pytest.approx(stats.wilcoxon(differences).pvalue)
     assert test.p >= significance.wilcoxon_floor(len(differences))
+    signed = np.array([each for each in differences if each])
+    assert test.direction == np.sign(np.sign(signed) @ stats.rankdata(abs(signed)))
     assert significance.wilcoxon(-np.array(differences)).direction == -test.direction
 
 
@@ -74,8 +78,10 @@ def test_five_corpora_give_their_range_at_the_confidence_that_it_has():
 @given(st.lists(st.floats(0, 1), min_size=1, max_size=40))
 def test_holm_agrees_with_statsmodels_and_skips_missing_tests(p_values):
     corrected = significance.holm([np.nan, *p_values])
+    with mock.patch("gc.collect"):  # statsmodels collects on every call, which takes long
+        expected = multipletests(p_values, method="holm")[1]
     assert np.isnan(corrected[0])
-    assert corrected[1:] == pytest.approx(multipletests(p_values, method="holm")[1])
+    assert corrected[1:] == pytest.approx(expected)
 
 
 @pytest.mark.parametrize("comparisons", [1, 2, 3, 8, 36, 1770])

@@ -116,6 +116,7 @@ def test_an_easy_target_is_not_mistaken_for_an_effect_of_the_text_domain():
     assert domains.domain_effect(matrix_of(easy)).verdict is Verdict.UNTESTED
 
 
+@pytest.mark.slow
 def test_models_are_ranked_on_the_same_cells_and_a_tie_gets_no_winner():
     for name in "abc":
         add_corpus(name, documents(name, size=40))
@@ -148,6 +149,7 @@ def test_a_lead_whose_whole_interval_is_above_zero_is_significant():
     assert 0 < lead.low < lead.gap < lead.high
 
 
+@pytest.mark.slow
 def test_no_model_is_set_apart_by_luck_among_many_or_by_one_lucky_seed():
     for name in "ab":
         add_corpus(name, documents(name, size=60))
