@@ -54,7 +54,7 @@ def test_a_real_cross_validation(server, workspace, visit):
     tab = visit(server, "compare", study=study["study"])
     assert "Use dictionary on sample-abstracts" in tab.text()
     (row,) = table(tab, 0)
-    assert row["Difference in strict span F1"] == f"−{-100 * d.mean():.2f}"
+    assert row["Difference"] == f"−{-100 * d.mean():.2f}"
     assert row["Verdict"] == "dictionary is better"
     assert "Difference in overlap F1" in table(tab.click("Overlap"), 0)[0]
     assert "Only bert-tiny has scores" in tab.click("Subword").text()

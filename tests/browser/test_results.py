@@ -51,7 +51,7 @@ def test_a_relation_study_from_the_overview_to_a_projection(server, visit):
 def test_an_entity_study_is_scored_again_when_its_type_mapping_is_edited(server, visit):
     study = finish(planned(*SAMPLES[:2], task="entities", max_test=100))
     tab = visit(server, "transfer", study=study.id, view="types")
-    assert "On chemical mentions, dictionary scores" in tab.text()
+    assert "F1 on chemical in-corpus" in tab.text()
     tab.click("Type mapping")
     assert "share 2 types: chemical and disease" in tab.text()
 

@@ -27,9 +27,9 @@ def offline(browser, content, file):
     return page, problems
 
 
-def download(page, text):
-    with page.expect_download() as started:
-        page.get_by_text(text, exact=True).first.click()
+def download(section, text):
+    with section.page.expect_download() as started:
+        section.get_by_text(text, exact=True).filter(visible=True).first.click()
     return started.value.path().read_bytes()
 
 
@@ -53,18 +53,19 @@ def test_a_study_travels_as_a_pack_and_is_read_offline(
     assert exchange.take_in(tab.download("Pack"), "again").about.design == results.about.design
 
     page, problems = offline(browser, tab.download("Report"), tmp_path / "report.html")
-    matrix = page.locator("#transfer .option:visible .hm").first.locator("text")
+    matrix = page.locator("#matrix .option:visible .hm").first.locator("text")
     for model in ("other", MARKUP):
-        page.locator("#transfer select").select_option(model)
+        page.locator("#matrix select").select_option(model)
         expect(matrix).to_have_count(4)
         scores = 100 * results.cells.f1[results.cells.model == model]
         shown = [float(text.split()[0][:4]) for text in matrix.all_text_contents()]
         assert shown == pytest.approx(scores.tolist(), abs=0.051)
     assert page.locator("#marked").count() == 0
-    assert page.locator("#domain-shift .option:visible .point").count() > 50
-    page.locator("#transfer select").select_option(index=0)
-    assert download(page, "SVG").startswith(b"<svg")
-    assert len(pd.read_csv(io.BytesIO(download(page, "CSV")))) == 4
+    assert page.locator("#shift .option:visible .point").count() > 50
+    page.locator("#matrix select").select_option(index=0)
+    assert download(page.locator("#matrix"), "SVG").startswith(b"<svg")
+    page.locator("#matrix summary:visible").first.click()
+    assert len(pd.read_csv(io.BytesIO(download(page.locator("#matrix"), "CSV")))) == 4
     assert problems == []
     page.context.close()
 
@@ -72,6 +73,6 @@ def test_a_study_travels_as_a_pack_and_is_read_offline(
 def test_a_cross_validation_has_a_report(browser, tmp_path):
     content = report(study_index.open_results("paper-entities"))
     page, problems = offline(browser, content, tmp_path / "report.html")
-    assert "p = 0.0007" in page.locator("#models-in-domain").inner_text()
-    assert page.locator(".plot").count() == 3 and problems == []
+    assert "p = 0.0007" in page.locator("#compare").inner_text()
+    assert page.locator("#compare .plot").count() == 3 and problems == []
     page.context.close()

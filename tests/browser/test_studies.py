@@ -85,7 +85,7 @@ def test_launch_refresh_in_mid_run_and_read_the_results(server, visit):
         (d, macro_f1(c)) for d, c in zip(distances, cells, strict=True) if c.source != c.target
     ]
     rho = spearmanr(*zip(*between, strict=True)).statistic
-    assert f"{rho:.2f} over 6 out-of-domain cells" in tab.text().replace("−", "-")
+    assert f"{rho:.2f} over 6 cross-corpus cells" in tab.text().replace("−", "-")
 
 
 def test_a_failed_study_names_the_cause_and_can_be_deleted(server, visit):

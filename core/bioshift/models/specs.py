@@ -134,6 +134,10 @@ SPECS = {
 }
 
 
+def is_known(architecture: str) -> bool:
+    return architecture.partition(":")[0] in SPECS
+
+
 def of_architecture(architecture: str) -> ModelSpec:
     """The spec of a stored run."""
     return SPECS[architecture.partition(":")[0]]

@@ -42,6 +42,8 @@ def report(results: Results, maps: str = "first", with_text: bool = False) -> by
         provenance=overview.provenance_note(results.about),
         unfinished=results.unfinished,
         notes=caveats.notes(results),
+        in_findings=caveats.warnings(results),
+        said=[],
         sections={
             "findings": ("Findings", overview.blocks(results)),
             **{k: (s.title, s.blocks(results)) for k, s in sections.of_study(results).items()},

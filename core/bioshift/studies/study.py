@@ -9,6 +9,8 @@ import msgspec
 from bioshift import workspace
 from bioshift.corpora.model import CorpusInfo
 from bioshift.errors import UserError
+from bioshift.models import specs
+from bioshift.models.recipes import RECIPES
 from bioshift.studies.design import Design
 from bioshift.studies.kinds import KINDS
 from bioshift.studies.kinds.base import StudyKind
@@ -113,4 +115,11 @@ def _read_if_whole(file: Path) -> StudyPlan | None:
 
 @lru_cache(maxsize=256)
 def _read(file: Path, _modified: int) -> StudyPlan:
-    return msgspec.json.decode(file.read_bytes(), type=StudyPlan)
+    """Raises ValueError also if the study names something that this release does not have."""
+    study = msgspec.json.decode(file.read_bytes(), type=StudyPlan)
+    runs = study.runs.values()
+    if study.design.task not in TASKS or study.design.kind not in KINDS:
+        raise ValueError("an unknown task or kind")
+    if not all(run.recipe in RECIPES and specs.is_known(run.architecture) for run in runs):
+        raise ValueError("an unknown recipe or model")
+    return study

@@ -38,16 +38,17 @@ def has_unseen(results: Results) -> bool:
     return "unseen_recall" in results.cells and results.cells.f1.notna().any()
 
 
-def classes(results: Results) -> Iterator[Block]:
-    yield class_finding(results, leading_model(results))
+def classes(results: Results, model: str | None = None) -> Iterator[Block]:
+    yield class_finding(results, model or leading_model(results))
     yield Table("In-corpus scores by class", partial(class_table, results), SCORES_NOTE)
 
 
 def of_folds(results: Results) -> Iterator[Block]:
     """A cross-validation's scores by class or by type."""
+    best = results.comparable("in").mean().idxmax()
     if has_unseen(results):
-        yield unseen_finding(results, leading_model(results))
-    yield from [_types_table(results)] if has_types(results) else classes(results)
+        yield unseen_finding(results, best)
+    yield from [_types_table(results)] if has_types(results) else classes(results, best)
 
 
 def ceiling(results: Results) -> Iterator[Block]:
@@ -133,8 +134,9 @@ def ceiling_finding(results: Results, model: str) -> Finding:
     sentence = f"Candidate pairs reach all {total:,} annotated relations in the test documents."
     if lost:
         sentence = (
-            f"{lost:,} of the {total:,} annotated relations in the test documents are no candidate "
-            f"pair. The recall ceiling is lowest in {shares.idxmax()}, at {1 - shares.max():.0%}."
+            f"{lost:,} of the {total:,} annotated relations in the test documents are not "
+            f"candidate pairs. The recall ceiling is lowest in {shares.idxmax()}, at "
+            f"{1 - shares.max():.0%}."
         )
     cells = cells_of(results, model, "in").dropna(subset=["related_f1", "annotated_f1"])
     concepts = list(targets.index[targets.by_concept.astype(bool)])

@@ -97,6 +97,7 @@ def _ranks(comparison: Comparison) -> Iterator[Block]:
         rows, caption = partial(tables.nemenyi_table, ranking), f"{by} These allow for all pairs."
         yield Table("Nemenyi's p for each pair", rows, caption, folded=True)
     if comparison.domains["p"].notna().any():
+        yield Heading("By text domain")
         caption = f"{by} Holm's correction is over all the rows."
         yield Table(
             "Within each text domain", partial(tables.domain_table, comparison.domains), caption
