@@ -12,7 +12,7 @@ from typing import NamedTuple
 from filelock import FileLock, Timeout
 
 from bioshift import workspace
-from bioshift.storage import store
+from bioshift.storage import manifest, store
 from bioshift.storage.manifest import Manifest
 from bioshift.studies.runs import Job
 from bioshift.studies.study import StudyPlan
@@ -148,9 +148,10 @@ def of_job(job: Job) -> JobStatus:
 
 
 def of_study(study: StudyPlan) -> StudyStatus:
-    # Asked first, so that a study that ends meanwhile is not called interrupted.
     """The state of the study, and of each of its jobs."""
+    # Asked first, so that a study that ends meanwhile is not called interrupted.
     driven = is_driven(study)
+    manifest.refresh()
     jobs = list(map(of_job, study.jobs()))
     states = {job.state for job in jobs}
     if states == {"finished"}:
