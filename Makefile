@@ -4,13 +4,16 @@ SHIPPED ?= relations entities encoders
 BIN := .venv/bin
 INSTALLED := .venv/installed
 
-.PHONY: run test lint bench shipped install chromium
+.PHONY: run test quick lint bench shipped install chromium
 
 run: install
 	$(BIN)/bioshift serve $(ARGS)
 
 test: install chromium
 	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile $(ARGS)
+
+quick: install
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile -m 'not slow and not browser' $(ARGS)
 
 lint: install
 	$(BIN)/ruff check

@@ -4,12 +4,20 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+pytest.register_assert_rewrite("corpora.writers")
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
 settings.load_profile("seeded")
 
 REAL_CORPORA = Path(
     os.environ.get("BIOSHIFT_CORPORA", Path(__file__).parents[2] / "shared" / "corpora")
 ).absolute()
+
+
+@pytest.hookimpl(tryfirst=True)  # before `-m` chooses among them
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if item.path.is_relative_to(Path(__file__).with_name("browser")):
+            item.add_marker(pytest.mark.browser)
 
 
 @pytest.fixture(autouse=True)

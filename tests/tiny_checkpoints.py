@@ -7,6 +7,8 @@ import torch
 import transformers
 from tokenizers import ByteLevelBPETokenizer, processors
 
+from bioshift.studies import checkpoints
+
 WORDS = ["aspirin", "Aspirin", "caused", "ulcers", "drug", "disease", "and", "the"]
 SIZE = {
     "hidden_size": 16,
@@ -36,6 +38,11 @@ def build(folder, family="bert", cased=False, **settings):
     model = transformers.AutoModel.from_config(config)
     model.save_pretrained(folder)
     return model
+
+
+def pretrained(path):
+    """A folder, or a file of word vectors, as a network takes it."""
+    return checkpoints.pretrained(checkpoints.resolve(str(path)))
 
 
 def _word_pieces(folder, cased):

@@ -91,6 +91,7 @@ def answer_without_credentials(address):
     return "served"
 
 
+@pytest.mark.slow
 def test_two_local_workers_match_one_process_though_one_is_killed(tmp_path, monkeypatch):
     settings = {"models": ("cnn-a",), "epochs": 30, "seeds": 3}
     alone = stored_bytes(done(**settings))
@@ -115,6 +116,7 @@ def test_two_local_workers_match_one_process_though_one_is_killed(tmp_path, monk
     assert stored_bytes(study) == alone
 
 
+@pytest.mark.slow
 def test_ctrl_c_stops_a_local_cluster():
     study = planned(models=("types-distance",))
     with (
@@ -129,6 +131,7 @@ def test_ctrl_c_stops_a_local_cluster():
     assert status.of_study(study).state == "interrupted"
 
 
+@pytest.mark.slow
 def test_a_running_scheduler_gives_the_same_results(scheduler, tmp_path, monkeypatch):
     alone = stored_bytes(done(seeds=2))
     monkeypatch.setenv("BIOSHIFT_HOME", str(tmp_path / "cluster"))
@@ -137,6 +140,7 @@ def test_a_running_scheduler_gives_the_same_results(scheduler, tmp_path, monkeyp
     assert stored_bytes(study) == alone
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("stop", ["cancel", "kill"])
 def test_tasks_stop_with_their_command_and_the_worker_lives(scheduler, stop):
     study = planned(models=("types-distance",))
@@ -157,6 +161,7 @@ def test_tasks_stop_with_their_command_and_the_worker_lives(scheduler, stop):
     assert not is_gone(worker) and not status.is_finished(study.jobs()[0])
 
 
+@pytest.mark.slow
 def test_a_failures_words_do_not_pass_through_the_scheduler(scheduler, home):
     study = planned(corpora=("sample-abstracts",), models=("types-distance",))
     shutil.rmtree(home / "corpora" / "snapshots")
@@ -167,6 +172,7 @@ def test_a_failures_words_do_not_pass_through_the_scheduler(scheduler, home):
     assert "not in this workspace" in outcome.failure
 
 
+@pytest.mark.slow
 def test_a_worker_that_does_not_share_the_workspace_says_so(home, tmp_path, monkeypatch):
     study = planned()
     with status.driving(study) as file:
@@ -179,6 +185,7 @@ def test_a_worker_that_does_not_share_the_workspace_says_so(home, tmp_path, monk
         assert "but not the locks" in run_job(request, lease)[1]
 
 
+@pytest.mark.slow
 def test_a_tls_scheduler_needs_its_credentials_and_its_loss_is_reported():
     study = planned(models=("types-distance",))
     with users_cluster(security=True) as cluster:
@@ -224,6 +231,7 @@ def test_threads_are_divided_among_local_workers(monkeypatch):
     assert list(map(cluster_local.threads_each, asked)) == [2, 1, 5]
 
 
+@pytest.mark.slow
 def test_each_local_worker_sees_one_gpu(monkeypatch):
     monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "4,6,7")
     monkeypatch.setenv("PYTHONHASHSEED", "1")

@@ -12,20 +12,21 @@ from bioshift.corpora import exporting, files, importing, library, reading, stat
 from bioshift.health import checks
 from bioshift.studies.design import Design
 from bioshift.studies.plan import plan
-from bioshift.tasks import examples
+from bioshift.tasks import RELATIONS, examples
 from bioshift.tasks.relations import type_pairs
 
 
 def pairs_of(name):
     """All the pairs of a corpus, as a study makes them."""
     part = plan(Design(corpora=(name,), models=("linear",))).cells[0].subset
-    return examples.of_whole("relations", part).table
+    return examples.of_whole(RELATIONS, part).table
 
 
 def warnings(name):
     return [check.name for check in checks.health(library.info(name)) if check.warns]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "pairs", "related"),
     [("hprd50", 433, 163), ("lll", 330, 164), ("iepa", 817, 335), ("aimed", 5775, 991)],
@@ -39,10 +40,12 @@ def test_every_two_proteins_are_a_pair_of_one_type(name, pairs, related, real_co
     assert command("corpus schema own --reset")["id"] == library.info("own").id
 
 
+@pytest.mark.slow
 def test_bioinfer_keeps_its_published_pairs(real_corpora):
     assert len(pairs_of("bioinfer")) == 9666
 
 
+@pytest.mark.slow
 def test_the_drug_dialects_pairs_are_those_listed(real_corpora):
     found = files.gather([real_corpora / "ddi.tar.gz"])
     listed = [file for file in found if file.suffix == ".xml" and "DrugNER" not in str(file.path)]
@@ -52,6 +55,7 @@ def test_the_drug_dialects_pairs_are_those_listed(real_corpora):
     assert (in_test.sum(), table.gold[in_test].sum()) == (5716, 979)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["hprd50", "lll"])
 def test_ids_and_roles_in_another_format_are_noticed(name, real_corpora, tmp_path):
     importing.add(files.gather([real_corpora / f"{name}.tar.gz"]), "xml")
@@ -63,6 +67,7 @@ def test_ids_and_roles_in_another_format_are_noticed(name, real_corpora, tmp_pat
         bioshift.transfer("typed", "linear")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["bc5cdr", "chemprot", "phaedra", "maccrobat", "chia"])
 def test_honest_types_are_not(name, real_corpora):
     assert not type_pairs.of(library.info(name).id).give_label_away
@@ -91,6 +96,7 @@ def test_statistics_count_what_the_schema_studies(edit):
     assert statistics.relation_table(library.info("own").id)["All"].tolist() == [60]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("suffix", ["jsonl", "json"])
 def test_a_table_that_lists_unrelated_pairs_gives_those_pairs_alone(suffix, tmp_path):
     rows = [
@@ -117,6 +123,7 @@ def test_a_label_that_may_mean_no_relation_is_never_silently_one(label):
     assert repr(label) in " ".join([*record.problems, *record.repairs])
 
 
+@pytest.mark.slow
 def test_duplicate_mentions_give_the_same_pairs_and_scores(shared):
     scores = []
     for name in ("dup", "nodup"):
@@ -128,6 +135,7 @@ def test_duplicate_mentions_give_the_same_pairs_and_scores(shared):
     assert scores[0][-1] == [1, 1]
 
 
+@pytest.mark.slow
 def test_duplicates_give_new_ids_to_relation_runs_alone(real_corpora):
     def corrections(task, model):
         design = Design(task=task, corpora=("chia",), models=(model,))
@@ -144,6 +152,7 @@ def test_duplicates_give_new_ids_to_relation_runs_alone(real_corpora):
     assert len(set(ends)) == len(ends)
 
 
+@pytest.mark.slow
 def test_a_model_of_proteins_pairs_any_ids_and_another_model_its_own_types(real_corpora, tmp_path):
     assert command(f"corpus add {real_corpora / 'lll.tar.gz'} --name own")["repairs"]
     proteins = bioshift.transfer("own", "linear")

@@ -34,6 +34,7 @@ def test_wrapping_prose_changes_no_sentence(width, line_end):
     assert sentences(line_end.join(textwrap.wrap(PROSE, width))) == sentences(PROSE)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("width", [40, 72, 100])
 def test_nor_in_real_abstracts(width, real_corpora):
     for document in library.load_named("bc5cdr").documents[:500]:
@@ -74,6 +75,7 @@ def test_other_files_change_no_document(tmp_path):
     assert read(tmp_path, **{"a.txt": wrapped, "b.txt": f"{PROSE}\n" * 50}).documents[0] == alone
 
 
+@pytest.mark.slow
 def test_no_abstract_is_taken_for_conll(real_corpora, tmp_path):
     texts = {f"{d.id}.txt": d.text for d in library.load_named("bc5cdr").documents}
     assert {f"{d.id}.txt": d.text for d in read(tmp_path, **texts).documents} == texts

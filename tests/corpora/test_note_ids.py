@@ -6,7 +6,7 @@ from corpora.writers import as_files
 import bioshift
 from bioshift.corpora import files, importing, library, overlap
 from bioshift.studies import study as studies
-from bioshift.tasks import examples
+from bioshift.tasks import ENTITIES, examples
 
 
 def shared_count(first, second):
@@ -29,16 +29,18 @@ def ward(name, drug):
     importing.add(as_files({"notes.pubtator": "\n".join(blocks)}), name)
 
 
+@pytest.mark.slow
 def test_nor_in_a_format_whose_ids_are_meant_as_pubmeds():
     for name, drug in {"a": "Zinc", "b": "Iron", "c": "Gold"}.items():
         ward(name, drug)
     study = bioshift.transfer(["a", "b", "c"], "dictionary", task="entities", pooled=True)
     assert set(study.cells.dropped) == {0}
     pool = list(studies.load(study.id).runs.values())[-1]
-    each = [len(examples.of_subset("entities", part)[0]) for part in pool.sources]
-    assert len(examples.pooled("entities", pool.sources)) == sum(each)
+    each = [len(examples.of_subset(ENTITIES, part)[0]) for part in pool.sources]
+    assert len(examples.pooled(ENTITIES, pool.sources)) == sum(each)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("archive", "count"), [("biored", 204), ("phaedra", 5), ("chemprot", 1)])
 def test_abstracts_are_found_whatever_their_format_and_name(archive, count, real_corpora):
     importing.add(files.gather([real_corpora / f"{archive}.tar.gz"]), "own")

@@ -33,6 +33,7 @@ IDS = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", COUNTS)
 def test_counts(name, real_corpora):
     record = importing.add(files.gather([real_corpora / f"{name}.tar.gz"]), name)
@@ -48,17 +49,20 @@ def test_counts(name, real_corpora):
             assert any(a <= mention.start and mention.end <= b for a, b in document.sentences)
 
 
+@pytest.mark.slow
 def test_bc5cdr_is_the_same_as_bioc(real_corpora):
     as_bioc = files.gather([real_corpora / "bc5cdr-bioc.tar.gz"])
     assert importing.add(as_bioc, "other").info.id == IDS["bc5cdr"]
 
 
+@pytest.mark.slow
 def test_chemprot_and_drugprot_share_743_abstracts(real_corpora):
     library.info("chemprot")
     shared = duplicates.shared_with_others(library.info("drugprot-dev"))
     assert shared[["Corpus", "Shared documents"]].to_numpy().tolist() == [["chemprot", 743]]
 
 
+@pytest.mark.slow
 def test_phaedra_has_the_releases_915_and_256_relations(real_corpora):
     record = library.record("phaedra")
     every_pair = list(combinations_with_replacement(record.info.schema.entity_types, 2))

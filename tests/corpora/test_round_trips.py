@@ -1,7 +1,7 @@
 """Each format reads back what was written, however the file was saved."""
 
 import pytest
-from corpora.writers import NOTES, WITH_RELATIONS, WRITERS, Note, read
+from corpora.writers import NOTES, WITH_RELATIONS, WRITERS, Note, assert_reads_as, read
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -37,24 +37,11 @@ def corpora(draw):
     return notes
 
 
-def assert_reads_as(found, notes, name):
-    assert found.log.problems == []
-    documents = sorted(found.documents, key=lambda document: document.id)
-    assert [(d.id, d.text.strip()) for d in documents] == [(n.id, n.text) for n in notes]
-    for document, note in zip(documents, notes, strict=True):
-        margin = document.text.index(note.text)
-        mentions = [(m.start - margin, m.end - margin, m.type) for m in document.mentions]
-        assert mentions == note.mentions
-        if name in WITH_RELATIONS:
-            by_concept = [(r, int(h[1:]), int(t[1:])) for r, h, t in document.concept_relations]
-            assert sorted(document.relations + by_concept) == note.relations
-
-
 @pytest.mark.parametrize("name", WRITERS)
 @settings(max_examples=25)
 @given(notes=corpora())
 def test_a_written_corpus_reads_back(name, notes):
-    assert_reads_as(read(WRITERS[name](notes)), notes, name)
+    assert_reads_as(read(WRITERS[name](notes)), notes, name in WITH_RELATIONS)
 
 
 @pytest.mark.parametrize("saved", SAVED)
@@ -62,7 +49,7 @@ def test_a_written_corpus_reads_back(name, notes):
 def test_encodings_and_line_ends_change_nothing(name, saved):
     written = {path: SAVED[saved](text) for path, text in WRITERS[name](NOTES).items()}
     clutter = {"__MACOSX/._corpus.txt": b"\0\5", ".DS_Store": b"\0\1", "README.txt": "About us"}
-    assert_reads_as(read(written | clutter), NOTES, name)
+    assert_reads_as(read(written | clutter), NOTES, name in WITH_RELATIONS)
 
 
 @pytest.mark.parametrize("name", sorted(WRITERS.keys() - {"xlsx"}))

@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import re
 from pathlib import PurePosixPath
 from typing import NamedTuple
 from xml.sax.saxutils import escape, quoteattr
@@ -62,6 +63,15 @@ def brat(notes):
     return written
 
 
+def phaedra(notes):
+    """Each relation is an event, whose trigger is its agent."""
+    written = brat([n._replace(relations=[]) for n in notes])
+    for n in notes:
+        for i, (kind, head, tail) in enumerate(n.relations):
+            written[f"{n.id}.ann"] += f"E{i}\t{kind}:T{head} has_agent:T{head} affects:T{tail}\n"
+    return written
+
+
 def bioc_xml(notes):
     out = ['<?xml version="1.0" encoding="UTF-8"?>', '<!DOCTYPE collection SYSTEM "BioC.dtd">']
     out.append("<collection>")
@@ -83,6 +93,18 @@ def bioc_xml(notes):
         ]
         out.append("</document>")
     return {"corpus.xml": "\n".join([*out, "</collection>\n"])}
+
+
+def made(notes):
+    """BioC annotations with no passage text, beside each note in a file with no suffix."""
+    written = {}
+    for n in notes:
+        annotations = bioc_xml([n])["corpus.xml"]
+        written[f"corpus/{n.id}"] = n.text
+        written[f"annotations/{n.id}.bioc.xml"] = re.sub(
+            "(?<=</offset>)<text>.*</text>", "", annotations
+        )
+    return written
 
 
 def bioc_json(notes):
@@ -253,6 +275,19 @@ def as_files(written):
 
 def read(written, **options):
     return reading.read_files(as_files(written), reading.Options(**options))
+
+
+def assert_reads_as(found, notes, with_relations):
+    assert found.log.problems == []
+    documents = sorted(found.documents, key=lambda document: document.id)
+    assert [(d.id, d.text.strip()) for d in documents] == [(n.id, n.text) for n in notes]
+    for document, note in zip(documents, notes, strict=True):
+        margin = document.text.index(note.text)
+        mentions = [(m.start - margin, m.end - margin, m.type) for m in document.mentions]
+        assert mentions == note.mentions
+        if with_relations:
+            by_concept = [(r, int(h[1:]), int(t[1:])) for r, h, t in document.concept_relations]
+            assert sorted(document.relations + by_concept) == note.relations
 
 
 def quotes(found):

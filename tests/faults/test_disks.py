@@ -15,6 +15,8 @@ from using.commands import bioshift
 from bioshift.cli import app
 from bioshift.errors import UserError
 
+pytestmark = pytest.mark.slow
+
 WRITING = [
     "corpus add notes.jsonl --name new",
     "adapt --model ./parent --corpus sample-notes --epochs 1 --name new",

@@ -32,6 +32,7 @@ def job_states(study):
     return [job.state for job in status.of_study(study).jobs]
 
 
+@pytest.mark.slow
 def test_a_full_disk_fails_the_run_that_does_not_fit():
     def limit():
         resource.setrlimit(resource.RLIMIT_FSIZE, (500_000, 500_000))
@@ -47,6 +48,7 @@ def test_a_full_disk_fails_the_run_that_does_not_fit():
     assert states(study) == ["cached", "trained", "cached"]
 
 
+@pytest.mark.slow
 def test_a_disk_too_full_for_a_note_still_shows_the_cause(monkeypatch):
     def full(*_):
         raise OSError(errno.ENOSPC, "No space left on device")
@@ -61,6 +63,7 @@ def test_a_disk_too_full_for_a_note_still_shows_the_cause(monkeypatch):
     assert list(workspace.folder("work").iterdir()) == []
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(sys.platform != "linux", reason="limits another process's memory")
 def test_lack_of_memory_fails_one_run():
     study = planned(models=("cnn-a", "bert-tiny", "linear"), max_train=400, batch_size=400)
@@ -77,6 +80,7 @@ def test_lack_of_memory_fails_one_run():
     assert job_states(study) == ["finished", "finished", "failed", "finished"]
 
 
+@pytest.mark.slow
 def test_a_nan_loss_and_a_failed_download_fail_their_own_runs(tmp_path, monkeypatch):
     def resolve(name):
         lacking = Checkpoint(name, "a" * 40, 16, 2)
@@ -92,6 +96,7 @@ def test_a_nan_loss_and_a_failed_download_fail_their_own_runs(tmp_path, monkeypa
     assert cell_scores(study).reason.tolist() == ["", "not finished", "not finished", ""]
 
 
+@pytest.mark.slow
 def test_a_wrong_device_is_one_mistake_and_fails_no_run():
     study = planned()
     with pytest.raises(UserError, match="no device 'tpu'"):

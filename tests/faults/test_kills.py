@@ -39,6 +39,8 @@ from bioshift.worker import launch
 from bioshift.worker.execute import execute
 from bioshift.worker.machine import Machine
 
+pytestmark = pytest.mark.slow
+
 SOAK = Path(__file__).parents[2] / "benchmarks" / "soak.py"
 
 

@@ -10,6 +10,8 @@ from faults.processes import is_gone, running, until
 from bioshift.errors import UserError
 from bioshift.worker import process
 
+pytestmark = pytest.mark.slow
+
 WAIT = "faults.in_child:wait_for_removal"
 
 

@@ -39,6 +39,7 @@ def edit_in_place(file, old, new):
     os.utime(file, ns=(before.st_atime_ns, before.st_mtime_ns))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "settings",
     [
@@ -55,6 +56,7 @@ def test_results_do_not_depend_on_the_process_or_the_order(settings, tmp_path, m
     assert found[0] == found[1]
 
 
+@pytest.mark.slow
 def test_an_edited_corpus_or_schema_is_trained_afresh(tmp_path):
     file = tmp_path / "mine.jsonl"
     bioshift("corpus", "export", "sample-notes", "-o", file)
@@ -71,6 +73,7 @@ def test_an_edited_corpus_or_schema_is_trained_afresh(tmp_path):
     assert states(planned(**settings)) == ["trained"]
 
 
+@pytest.mark.slow
 def test_an_edited_vector_file_is_trained_afresh(tmp_path):
     file = tmp_path / "vectors.txt"
     file.write_text("2 3\nwith 0.1 0.2 0.3\nwas 0.5 0.1 0.9\n")
@@ -83,6 +86,7 @@ def test_an_edited_vector_file_is_trained_afresh(tmp_path):
     assert weights[0] != weights[1]
 
 
+@pytest.mark.slow
 def test_an_edited_model_folder_is_trained_afresh_and_fails_the_older_study(folder):
     settings = {"models": (str(folder),)}
     done(**settings)
@@ -92,6 +96,7 @@ def test_an_edited_model_folder_is_trained_afresh_and_fails_the_older_study(fold
     assert "has changed" in [*drain(unfinished, ONE_THREAD).values()][-1].failure
 
 
+@pytest.mark.slow
 def test_a_checkpoints_own_code_is_never_run(folder, tmp_path):
     class Writes:
         def __reduce__(self):
@@ -109,6 +114,7 @@ def test_a_checkpoints_own_code_is_never_run(folder, tmp_path):
     assert not (tmp_path / "ran").exists()
 
 
+@pytest.mark.slow
 def test_show_says_where_each_result_came_from():
     study = done(models=("bert-tiny",), name="[b]mine")
     found = json.loads(bioshift("study", "show", "[b]mine", "--json"))

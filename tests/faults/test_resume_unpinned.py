@@ -4,9 +4,10 @@ import shutil
 from dataclasses import replace
 
 import mock_hub
+import msgspec
 import pytest
 import tiny_checkpoints
-from faults.processes import TINY, ending, planned, resuming, scores, states
+from faults.processes import TINY, done, ending, planned, resuming, scores, states
 
 from bioshift import workspace
 from bioshift.corpora import library
@@ -40,7 +41,8 @@ def hub(model, tmp_path, monkeypatch):
         yield hub
 
 
-def test_resume_finishes_it_once_the_hub_is_back(hub):
+@pytest.mark.slow
+def test_resume_finishes_it_once_the_hub_is_back(hub, monkeypatch, tmp_path):
     study = planned(models=("bert", "linear", "cnn-a"), name="mine", epochs=1)
     assert states(study) == ["trained", "failed", "trained", "failed"]
     assert "could not be reached" in status.of_study(study).jobs[1].progress.failure
@@ -53,9 +55,11 @@ def test_resume_finishes_it_once_the_hub_is_back(hub):
     resumed = load("mine")
     assert (resumed.id, resumed.design, resumed.created) == (study.id, study.design, study.created)
     assert status.of_study(resumed).state == "finished"
-    assert scores(resumed)[::2] == before[::2] and min(scores(resumed)) >= 0
+    assert (after := scores(resumed))[::2] == before[::2]
     assert not list(workspace.folder("work").iterdir())
     assert states(plan(study.design)) == ["cached"] * 4
+    monkeypatch.setenv("BIOSHIFT_HOME", str(tmp_path / "never-without-the-hub"))
+    assert after == scores(done(**vars(study.design)))
 
 
 @pytest.mark.parametrize(
@@ -84,8 +88,9 @@ def test_what_was_pinned_stays_though_its_name_now_means_something_else(
     monkeypatch.chdir(tmp_path)
     study = planned(models=("./local", "bert", "own.py:Mine"))
     like = study.cells[0]
-    run = replace(study.runs[like.run], architecture=EXTERNAL + "0" * 20)
-    external = replace(like, model="theirs", run=run.id, evaluation=evaluation_id(run, like.subset))
+    run = replace(study.runs[like.run], architecture=f"{EXTERNAL.name}:{'0' * 20}")
+    ids = {"run": run.id, "evaluation": evaluation_id(run, like.subset)}
+    external = msgspec.structs.replace(like, model="theirs", **ids)
     design = replace(study.design, models=(*study.design.models, "theirs"))
     runs, cells = study.runs | {run.id: run}, [*study.cells, external]
     study = replace(study, design=design, runs=runs, cells=cells)

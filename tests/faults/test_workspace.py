@@ -36,6 +36,7 @@ DAMAGE = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("damage", DAMAGE)
 def test_any_damaged_file_of_a_result_is_computed_again(damage):
     study = done()
@@ -61,6 +62,7 @@ def test_no_flipped_bit_of_a_record_changes_what_it_says():
         file.write_bytes(whole)
 
 
+@pytest.mark.slow
 def test_a_file_that_decays_untouched_is_noticed_before_it_is_scored(monkeypatch):
     study = done()
     folder = store.path(study.cells[-1].evaluation)
@@ -79,6 +81,7 @@ def test_a_file_that_decays_untouched_is_noticed_before_it_is_scored(monkeypatch
     assert status.of_study(study).state == "interrupted"
 
 
+@pytest.mark.slow
 def test_large_weights_are_checked_when_they_are_used(monkeypatch):
     study = done()
     job = study.jobs()[-1]
@@ -90,6 +93,7 @@ def test_large_weights_are_checked_when_they_are_used(monkeypatch):
     assert states(study) == ["cached", "trained"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("damage", DAMAGE)
 def test_damaged_derived_scores_are_derived_again(damage):
     study = done()
@@ -101,6 +105,7 @@ def test_damaged_derived_scores_are_derived_again(damage):
         assert scores(study) == before
 
 
+@pytest.mark.slow
 def test_a_damaged_study_file_loses_no_run():
     study, other = done(), done(name="other")
     DAMAGE["truncated"](study.folder / "study.json")
@@ -115,15 +120,17 @@ def test_a_damaged_study_file_loses_no_run():
     assert states(planned()) == ["cached", "cached"]
 
 
+@pytest.mark.slow
 def test_a_study_whose_settings_do_not_match_its_ids_is_refused():
     study = planned()
     file = study.folder / "study.json"
     file.write_text(file.read_text().replace('"max_examples":48', '"max_examples":49'))
     with pytest.raises(UserError, match="make the study again"):
         drain(studies.load(study.id), ONE_THREAD)
-    assert not any(map(store.is_finished, study.runs))
+    assert store.records(study.runs) == {}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("damage", ["truncated", "a bit flipped", "removed"])
 def test_a_damaged_corpus_is_never_trained_on(damage, home):
     process.end_idle()  # one from an earlier test may hold the intact corpus in memory
@@ -144,6 +151,7 @@ def test_a_newer_workspace_is_refused_untouched(home):
     assert [file.name for file in home.iterdir()] == ["workspace.json"]
 
 
+@pytest.mark.slow
 def test_a_moved_workspace_resumes_and_is_private_again(home, tmp_path, monkeypatch):
     study = done(seeds=2)
     before = scores(study)
@@ -160,6 +168,7 @@ def test_a_moved_workspace_resumes_and_is_private_again(home, tmp_path, monkeypa
     assert not home.exists()
 
 
+@pytest.mark.slow
 def test_in_a_folder_with_other_files_only_the_workspaces_own_are_made_private(home):
     (home / "thesis").mkdir(parents=True)
     for folder in (home, home / "thesis"):
@@ -176,6 +185,7 @@ def test_a_workspace_that_is_emptied_under_a_process_is_made_again(home):
     assert workspace.folder("studies").is_dir() and (home / "workspace.json").exists()
 
 
+@pytest.mark.slow
 def test_deleting_spares_the_runs_that_another_study_uses(home):
     small, large = done(), done(seeds=2)
     launch.delete(large)
@@ -185,6 +195,7 @@ def test_deleting_spares_the_runs_that_another_study_uses(home):
     assert [*home.glob("results/*"), *home.glob("studies/*"), *home.glob("work/*")] == []
 
 
+@pytest.mark.slow
 def test_deleting_while_another_study_runs():
     old, new = done(), planned(seeds=2)
 
@@ -198,6 +209,7 @@ def test_deleting_while_another_study_runs():
     assert studies.stored() == [new] and status.of_study(new).state == "finished"
 
 
+@pytest.mark.slow
 def test_a_study_that_starts_during_a_deletion_counts_on_nothing_that_is_going(monkeypatch):
     old, new = done(), planned(name="new")
     shutil.rmtree(new.folder)
@@ -215,6 +227,7 @@ def test_a_study_that_starts_during_a_deletion_counts_on_nothing_that_is_going(m
     assert status.of_study(new).state == "finished"
 
 
+@pytest.mark.slow
 def test_a_result_that_is_made_again_is_scored_again():
     study = done()
     cell = study.cells[-1]
@@ -227,6 +240,7 @@ def test_a_result_that_is_made_again_is_scored_again():
     assert live.cell_scores(study).f1.iloc[-1] == 1
 
 
+@pytest.mark.slow
 def test_asking_for_a_study_again_keeps_its_date_and_gives_it_its_name_back():
     first, second = done(name="mine"), done(name="mine", max_train=40)
     assert studies.load("mine").id == second.id

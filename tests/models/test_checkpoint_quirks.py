@@ -4,13 +4,14 @@ import pytest
 import torch
 from marked_text import corpus, document
 from safetensors.torch import load_file, save_file
-from tiny_checkpoints import build, edit_config
+from tiny_checkpoints import build, edit_config, pretrained
 
 from bioshift.errors import UserError
 from bioshift.models.backbones.tokenizer import Tokenizer
+from bioshift.models.heads.encoder import load_backbone
 from bioshift.models.heads.tagger import Tagger
 from bioshift.studies.checkpoints import fetch, resolve
-from bioshift.tasks import examples
+from bioshift.tasks import ENTITIES, examples
 
 TOKENS = torch.tensor([[2, 40, 41, 3]])
 
@@ -20,40 +21,40 @@ def folder(tmp_path):
     return tmp_path / "model"
 
 
-def pieces(folder, *words):
+def subwords(folder, *words):
     tokenizer = Tokenizer(folder)
     names = {number: name for name, number in tokenizer.vocabulary.items()}
-    return [names[piece] for piece in tokenizer.pieces(words).values]
+    return [names[subword] for subword in tokenizer.subwords(words).values]
 
 
-@pytest.mark.parametrize(("cased", "piece"), [(True, "Aspirin"), (False, "aspirin")])
-def test_with_no_tokenizer_settings_the_vocabulary_decides_the_case(folder, cased, piece):
+@pytest.mark.parametrize(("cased", "subword"), [(True, "Aspirin"), (False, "aspirin")])
+def test_with_no_tokenizer_settings_the_vocabulary_decides_the_case(folder, cased, subword):
     build(folder, cased=cased)
-    assert pieces(folder, " Aspirin") == [piece]
+    assert subwords(folder, " Aspirin") == [subword]
 
 
 def test_stated_lower_casing_is_obeyed(folder):
     build(folder, cased=True)
     (folder / "tokenizer_config.json").write_text('{"do_lower_case": true}')
-    assert pieces(folder, " Aspirin") == ["aspirin"]
+    assert subwords(folder, " Aspirin") == ["aspirin"]
 
 
-def test_a_word_with_no_pieces_keeps_its_place(folder):
+def test_a_word_with_no_subwords_keeps_its_place(folder):
     build(folder)
-    assert pieces(folder, " the", " \u200b", " drug") == ["the", "[UNK]", "drug"]
+    assert subwords(folder, " the", " \u200b", " drug") == ["the", "[UNK]", "drug"]
 
 
 def test_a_tokenizer_with_no_offsets_works(folder):
     build(folder, "roberta")
     (folder / "tokenizer.json").unlink()
     (folder / "vocab.txt").write_text(
-        "".join(f"{piece} 1\n" for piece in [*"abcdef", "a@@", "ab@@"])
+        "".join(f"{subword} 1\n" for subword in [*"abcdef", "a@@", "ab@@"])
     )
     (folder / "bpe.codes").write_text("a b 1\n")
     (folder / "tokenizer_config.json").write_text('{"tokenizer_class": "BertweetTokenizer"}')
-    data = examples.of_corpus("entities", corpus(document("d [abc|Drug] e")))
-    features = Tagger(resolve(str(folder)), ["Drug"]).features(data)
-    assert pieces(folder, " d", " abc", " e") == ["d", "ab@@", "c", "e"]
+    data = examples.of_corpus(ENTITIES, corpus(document("d [abc|Drug] e")))
+    features = Tagger(pretrained(folder), ["Drug"]).features(data)
+    assert subwords(folder, " d", " abc", " e") == ["d", "ab@@", "c", "e"]
     assert features["read"].flat().tolist() == [1, 2, 4]
     assert features["labels"].flat().tolist() == [0, 1, 0]
 
@@ -69,7 +70,7 @@ def test_an_old_checkpoint_loads(folder):
     torch.save(old, folder / "pytorch_model.bin")
     (folder / "model.safetensors").unlink()
     edit_config(folder, model_type=None)
-    torch.testing.assert_close(load_encoder(folder).eval()(TOKENS)[-1], expected)
+    torch.testing.assert_close(load_backbone(folder).eval()(TOKENS)[-1], expected)
 
 
 @pytest.mark.parametrize("family", ["bert", "electra"])
@@ -79,7 +80,7 @@ def test_weights_under_other_names_are_an_error(folder, family):
     renamed = {name.replace("layer.1", "block.1"): weights[name].clone() for name in weights}
     save_file(renamed, folder / "model.safetensors")
     with pytest.raises(UserError, match=r"did not load: .*layer\.1.* is missing"):
-        load_encoder(folder)
+        load_backbone(folder)
 
 
 @pytest.mark.parametrize(("family", "file"), [("bert", "vocab.txt"), ("roberta", "tokenizer.json")])
@@ -96,7 +97,7 @@ def test_a_checkpoints_own_code_is_never_run(folder):
     own = {"AutoConfig": "own.Config", "AutoModel": "own.Model"}
     edit_config(folder, model_type="own", auto_map=own)
     with pytest.raises(UserError, match="did not load"):
-        load_encoder(folder)
+        load_backbone(folder)
     assert not (folder / "ran").exists()
 
 

@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 from marked_text import corpus, document
 
+from bioshift.tasks import ENTITIES
 from bioshift.tasks.entities import tagging
 from bioshift.tasks.examples import of_corpus
 from bioshift.training.recipes import consistency
@@ -13,7 +14,7 @@ TYPES = ["Disease", "Drug"]
 
 
 def sentences(*texts):
-    return of_corpus("entities", corpus(*map(document, texts)))
+    return of_corpus(ENTITIES, corpus(*map(document, texts)))
 
 
 def test_a_word_is_pulled_by_its_own_document_and_the_unlabelled_text_alone():

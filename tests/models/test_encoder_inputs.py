@@ -9,8 +9,7 @@ from marked_text import corpus, document
 from bioshift.corpora.model import Mention, Schema
 from bioshift.models.heads.pair_classifier import PairClassifier
 from bioshift.models.heads.tagger import Tagger, windows
-from bioshift.studies.checkpoints import resolve
-from bioshift.tasks import examples
+from bioshift.tasks import ENTITIES, RELATIONS, examples
 from bioshift.training import batches, inference
 
 CPU = torch.device("cpu")
@@ -19,12 +18,12 @@ CPU = torch.device("cpu")
 @pytest.fixture
 def checkpoint(tmp_path):
     tiny_checkpoints.build(tmp_path / "model")
-    return resolve(str(tmp_path / "model"))
+    return tiny_checkpoints.pretrained(tmp_path / "model")
 
 
 def reading(network, doc):
     """The first example's pieces, those that are read, and those of its context."""
-    features = network.features(examples.of_corpus("relations", corpus(doc)))
+    features = network.features(examples.of_corpus(RELATIONS, corpus(doc)))
     names = {number: name for name, number in network.tokenizer.vocabulary.items()}
     row = {name: feature.padded(np.array([0]))[0] for name, feature in features.items()}
     tokens = np.array([names[token] for token in row["tokens"]])
@@ -42,7 +41,7 @@ def test_typed_markers_are_read_at_their_own_positions(checkpoint):
 
 
 def test_the_papers_placeholders_hide_the_mentions(checkpoint):
-    network = PairClassifier(checkpoint, placeholders=True)
+    network = PairClassifier(checkpoint, paper=True)
     tokens, read, _ = reading(network, document("[aspirin|Drug] caused [ulcers|Disease]."))
     assert (tokens, read) == ("[CLS] @ drug $ caused @ disease $ . [SEP]", "[CLS]")
 
@@ -78,7 +77,7 @@ def test_windows_tag_each_word_once_and_whole(sizes, room):
 @pytest.mark.parametrize("by_subword", [False, True])
 def test_a_long_sentence_is_tagged_to_its_end(checkpoint, by_subword):
     doc = document("the " * 300 + "[codeine|Drug]")
-    data = examples.of_corpus("entities", corpus(doc, document("the drug")))
+    data = examples.of_corpus(ENTITIES, corpus(doc, document("the drug")))
     network = Tagger(checkpoint, ["Drug"], by_subword)
     features = network.features(data)
     prediction = inference.predict(network, data, features, CPU, with_vectors=True)
@@ -90,7 +89,7 @@ def test_a_long_sentence_is_tagged_to_its_end(checkpoint, by_subword):
 def test_a_pool_does_not_call_outside_what_a_source_never_marked(checkpoint):
     only_drugs = corpus(document("[aspirin|Drug] caused ulcers"), schema=Schema(("Drug",)))
     both = corpus(document("aspirin caused ulcers"))
-    pool = examples.concatenate([examples.of_corpus("entities", c) for c in (only_drugs, both)])
+    pool = examples.concatenate([examples.of_corpus(ENTITIES, c) for c in (only_drugs, both)])
     network = Tagger(checkpoint, ["Disease", "Drug"]).eval()
     batch = batches.collate(network.features(pool), np.arange(2), CPU)
     partial, full = network(batch)[0].softmax(-1)

@@ -19,7 +19,7 @@ from bioshift.studies import checkpoints, corrections
 from bioshift.studies.design import Design
 from bioshift.studies.plan import plan
 from bioshift.studies.stored_models import choose
-from bioshift.tasks import examples
+from bioshift.tasks import ENTITIES, RELATIONS, examples
 from bioshift.tasks.words import Words
 from bioshift.worker import trained
 from bioshift.worker.drain import drain
@@ -51,12 +51,14 @@ def assert_own_ids(tokenizers, sentences):
     assert (len(found.counts), found.counts.sum()) == (len(words.codes), len(found.ids))
 
 
+@pytest.mark.slow
 def test_real_sentences(tokenizers, real_corpora):
     documents = library.load_named("ncbi-disease").documents[:60]
     sentences = [" ".join(d.text[a:b].split()) for d in documents for a, b in d.sentences]
     assert_own_ids(tokenizers, [SENTENCE, *sentences])
 
 
+@pytest.mark.slow
 @given(st.lists(st.text("aILn2-().,'%°±é_/", min_size=1, max_size=8), min_size=1, max_size=6))
 def test_any_sentence(tokenizers, chunks):
     assert_own_ids(tokenizers, [" ".join(chunks)])
@@ -65,15 +67,13 @@ def test_any_sentence(tokenizers, chunks):
 @pytest.fixture
 def roberta(tmp_path, monkeypatch):
     monkeypatch.setattr(tiny_checkpoints, "WORDS", [*tiny_checkpoints.WORDS, "(ulcers).", "(a)."])
-    tiny_checkpoints.build(tmp_path / "roberta", "roberta")
-    return checkpoints.resolve(str(tmp_path / "roberta")), AutoTokenizer.from_pretrained(
-        tmp_path / "roberta"
-    )
+    tiny_checkpoints.build(folder := tmp_path / "roberta", "roberta")
+    return tiny_checkpoints.pretrained(folder), AutoTokenizer.from_pretrained(folder)
 
 
 def test_words_that_share_a_subword_are_each_tagged(roberta):
     checkpoint, own = roberta
-    data = examples.of_corpus("entities", corpus(document("Aspirin caused [(ulcers)|Disease].")))
+    data = examples.of_corpus(ENTITIES, corpus(document("Aspirin caused [(ulcers)|Disease].")))
     features = Tagger(checkpoint, ["Disease"]).features(data)
     tokens = features["tokens"].values
     assert tokens.tolist() == own("Aspirin caused (ulcers).")["input_ids"]
@@ -85,7 +85,7 @@ def test_words_that_share_a_subword_are_each_tagged(roberta):
 
 def test_markers_leave_the_sentences_subwords_whole(roberta):
     checkpoint, own = roberta
-    data = examples.of_corpus("relations", corpus(document("[drug|Drug] [(ulcers)|Disease].")))
+    data = examples.of_corpus(RELATIONS, corpus(document("[drug|Drug] [(ulcers)|Disease].")))
     tokens = PairClassifier(checkpoint).features(data)["tokens"].values.tolist()
     assert own.decode(tokens[1:-1]) == " @ drug :drug @ # disease : (ulcers). #"
 
@@ -96,12 +96,13 @@ def test_only_the_runs_that_read_otherwise_get_new_ids(roberta):
         return plan(design).cells[-1].subset.corrections
 
     assert corrected("bert-tiny") == corrected("cnn-a") == ()
-    assert corrected(roberta[0].location) == ("own-subwords",)
+    assert corrected(str(roberta[0].path)) == ("own-subwords",)
 
 
+@pytest.mark.slow
 def test_a_stored_model_reads_as_it_was_trained_to(roberta, monkeypatch, tmp_path):
     design = Design(
-        task="entities", corpora=("sample-notes",), models=(roberta[0].location,), epochs=1
+        task="entities", corpora=("sample-notes",), models=(str(roberta[0].path),), epochs=1
     )
     with monkeypatch.context() as before:
         before.setattr(corrections, "CORRECTIONS", {})
@@ -111,7 +112,7 @@ def test_a_stored_model_reads_as_it_was_trained_to(roberta, monkeypatch, tmp_pat
     for study, expected in ((old, " Aspirin caused (ulcers)."), (new, text.documents[0].text)):
         drain(study, Machine(threads=1))
         loaded = trained.load(choose(study).run)
-        data = replace(examples.of_corpus("entities", text), by_word=loaded.by_word)
+        data = replace(examples.of_corpus(ENTITIES, text), by_word=loaded.by_word)
         tokens = loaded.model.network.features(data)["tokens"].values.tolist()
         assert roberta[1].decode(tokens[1:-1]) == expected
         assert (tokens == roberta[1](expected)["input_ids"]) == (study is new)

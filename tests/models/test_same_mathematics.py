@@ -6,9 +6,11 @@ import tiny_checkpoints
 import torch
 from torch.testing import assert_close
 
+from bioshift.models.backbones import packed_bert
 from bioshift.models.backbones.layout import Padded
 from bioshift.models.backbones.packed_bert import Dense
 from bioshift.models.backbones.weights import EMBEDDING_TABLE, bert_name
+from bioshift.models.heads.encoder import load_backbone
 from bioshift.models.network import dropout
 from bioshift.models.ragged import PAD
 from bioshift.training.adam import Adam
@@ -22,7 +24,7 @@ HEAD = torch.randn(16, 3, generator=torch.Generator().manual_seed(0))
 @pytest.fixture(params=["cpu", "gpu"])
 def either_layout(request, monkeypatch):
     if request.param == "gpu":
-        monkeypatch.setattr(bert, "lay_out", lambda tokens, heads, _: Padded(tokens, heads))
+        monkeypatch.setattr(packed_bert, "lay_out", lambda tokens, heads, _: Padded(tokens, heads))
 
 
 def ragged_batch(seed):
@@ -45,7 +47,7 @@ def plain_logits(model, tokens=TOKENS, read=READ):
 
 def both(folder, family, tokens=TOKENS, **settings):
     plain = tiny_checkpoints.build(folder, family, **settings).train()
-    ours = load_encoder(folder).train()
+    ours = load_backbone(folder).train()
     ours.train_only(tokens[tokens != PAD].unique())
     return plain, ours
 

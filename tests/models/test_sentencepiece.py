@@ -53,9 +53,9 @@ def test_words_get_the_subwords_that_sentencepiece_gives(family, source, tmp_pat
     with mock_hub.serving(tmp_path / "hf", monkeypatch) as hub:
         hub.publish("lab/model", tmp_path / "model")
         checkpoint = resolve("lab/model" if source == "hub" else str(tmp_path / "model"))
-        pieces = load_tokenizer(small_files(checkpoint), checkpoint.revision).pieces(words)
+        subwords = load_tokenizer(small_files(checkpoint), checkpoint.revision).subwords(words)
         fetch(checkpoint)
         hub.requests.clear()
         assert (fetch(checkpoint) / FAMILIES[family][0]).exists() and not hub.requests
     expected = [id_ + FAMILIES[family][2] for word in words for id_ in reference.encode(word)]
-    assert pieces.values.tolist() == expected
+    assert subwords.values.tolist() == expected

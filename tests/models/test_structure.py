@@ -5,6 +5,7 @@ import pytest
 from marked_text import corpus, document
 
 from bioshift.corpora.model import Mention, Schema
+from bioshift.tasks import RELATIONS
 from bioshift.tasks.examples import concatenate, of_corpus
 from bioshift.training.recipes import structure
 from bioshift.training.recipes.familiarity import Familiarity
@@ -14,7 +15,7 @@ ALL_PAIRS = Schema.of(TYPES, ["causes"], [(a, b) for a in TYPES for b in TYPES])
 
 
 def pairs(*texts):
-    return of_corpus("relations", corpus(*map(document, texts), schema=ALL_PAIRS))
+    return of_corpus(RELATIONS, corpus(*map(document, texts), schema=ALL_PAIRS))
 
 
 def test_the_members_of_a_list_are_equally_near_and_not_related_to_each_other():
@@ -40,7 +41,7 @@ def test_brackets_and_nesting():
     nested = document("[insulin receptor|Gene]")
     nested.mentions.append(Mention(0, 7, "Drug"))
     documents = nested, document("[Aspirin|Drug] ([ASA|Drug])"), document("[A|Drug] or [B|Drug]")
-    cues = structure.cues(of_corpus("relations", corpus(*documents, schema=ALL_PAIRS)))
+    cues = structure.cues(of_corpus(RELATIONS, corpus(*documents, schema=ALL_PAIRS)))
     assert (cues["nested"].tolist(), cues["bracketed"].tolist()) == ([1, 0, 0], [0, 1, 0])
 
 

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+import tiny_checkpoints
 import torch
 from marked_text import corpus, document
 from torch.nn import functional as F
@@ -10,14 +11,13 @@ from bioshift.errors import UserError
 from bioshift.models import word2vec
 from bioshift.models.cnn_a import CnnAttention
 from bioshift.models.lstm_ca import LstmCrossAttention
-from bioshift.studies.checkpoints import resolve
-from bioshift.tasks import examples
+from bioshift.tasks import RELATIONS, examples
 from bioshift.training import batches
 
 WORDS = ["aspirin", "caused", "bad", "ulcers", "the", "drug", "disease", "β"]
 VECTORS = dict(zip(WORDS, np.random.default_rng(0).normal(size=(8, 4)).astype("<f4"), strict=True))
 DATA = examples.of_corpus(
-    "relations",
+    RELATIONS,
     corpus(
         document("the [Aspirin|Drug] caused [bad ulcers|Disease]"),
         document("[the bad bad ulcers|Disease] caused the the bad bad [the bad aspirin|Drug] bad"),
@@ -40,7 +40,8 @@ def embed(text):
 
 
 def run(architecture, tmp_path):
-    network = architecture(resolve(str(write(tmp_path / "vectors.bin", "binary")))).eval()
+    vectors = tiny_checkpoints.pretrained(write(tmp_path / "vectors.bin", "binary"))
+    network = architecture(vectors, paper=False).eval()
     batch = batches.collate(network.features(DATA), np.arange(2), torch.device("cpu"))
     logits, vectors = network(batch, with_context=True)
     places = network.after_head.weight[[0, 1, 2]], network.before_tail.weight[[2, 1, 0]]

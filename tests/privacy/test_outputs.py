@@ -12,6 +12,8 @@ from bioshift.api import open_study
 from bioshift.cli import app
 from bioshift.errors import UserError
 
+pytestmark = pytest.mark.slow  # they share a study, which a child process trains
+
 GOLD = "id,text,start,end\n1,Zinc gave a rash.,0,4\n"
 PRIVATE = {
     "corpus export sample-notes": "out.jsonl",

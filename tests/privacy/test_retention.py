@@ -34,7 +34,8 @@ def is_on_disk(home):
     return any(NAME.lower().encode() in file.read_bytes().lower() for file in files)
 
 
-@pytest.mark.parametrize("order", permutations(["remove", "remove twin", "delete"]))
+@pytest.mark.slow
+@pytest.mark.parametrize("order", [*permutations(["remove", "remove twin", "delete"])])
 def test_in_any_order(order, home, tmp_path):
     for name in ("notes", "twin"):
         bioshift(f"corpus add {notes(tmp_path, NAME)} --name {name}")
@@ -54,10 +55,12 @@ def test_in_any_order(order, home, tmp_path):
 def test_replacing_deletes_the_old_text(home, tmp_path):
     bioshift(f"corpus add {notes(tmp_path, NAME)} --name notes")
     bioshift("corpus schema notes --merge Patient=Person")
+    assert is_on_disk(home)
     bioshift(f"corpus add {notes(tmp_path, 'PATIENT')} --name notes --replace")
     assert not is_on_disk(home)
 
 
+@pytest.mark.slow
 def test_text_that_a_study_still_needs_is_listed_until_it_goes(home, tmp_path):
     bioshift(f"corpus add {notes(tmp_path, NAME)} --name notes")
     study = bioshift(STUDY)["study"]
@@ -69,16 +72,19 @@ def test_text_that_a_study_still_needs_is_listed_until_it_goes(home, tmp_path):
     assert bioshift(STUDY)["trained"] == 1
 
 
-@pytest.mark.parametrize("order", permutations(["corpus remove notes", "study delete {} --yes"]))
+@pytest.mark.slow
+@pytest.mark.parametrize("order", [*permutations(["corpus remove notes", "study delete {} --yes"])])
 def test_a_damaged_studys_mentions_go_too(order, home, tmp_path):
     bioshift(f"corpus add {notes(tmp_path, NAME)} --name notes")
     study = bioshift(STUDY)["study"]
     (home / "studies" / study / "study.json").write_text("{")
     for line in order:
+        assert is_on_disk(home)
         run(line.format(study))
     assert not is_on_disk(home)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("dies_in", ["pathlib.Path.replace", "bioshift.corpora.store.save"])
 def test_a_killed_import_is_cleared_by_the_next_command(dies_in, home, tmp_path):
     bioshift("corpus check sample-notes")

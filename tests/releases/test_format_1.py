@@ -13,6 +13,8 @@ import bioshift
 from bioshift.cli import app
 from bioshift.studies import study as studies
 
+pytestmark = pytest.mark.slow
+
 STUDIES = ("pairs", "tagger", "folds", "curve")
 
 

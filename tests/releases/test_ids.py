@@ -61,6 +61,7 @@ def test_entity_runs(settings, ids):
     assert [last.run, last.evaluation] == ids.split()
 
 
+@pytest.mark.slow
 def test_a_real_corpus_that_no_correction_touches(real_corpora):
     study = plan(Design(corpora=("bioinfer",), **LINEAR))
     assert study.cells[-1].run == "8aef5245291573bc6268"

@@ -7,12 +7,12 @@ import numpy as np
 import pandas as pd
 import pytest
 import tiny_checkpoints
-from analysis.stored_studies import add_corpus, documents
 from hypothesis import given
 from hypothesis import strategies as st
 from marked_text import corpus, document
 from scipy.optimize import linear_sum_assignment
 from sklearn.metrics import f1_score, precision_score
+from stored_studies import add_corpus, documents
 
 import bioshift
 from bioshift.corpora.model import Relation
@@ -24,7 +24,7 @@ from bioshift.studies import corrections
 from bioshift.studies import study as studies
 from bioshift.studies.design import Design
 from bioshift.studies.plan import plan
-from bioshift.tasks import examples
+from bioshift.tasks import ENTITIES, examples
 from bioshift.tasks.entities import tagging
 from bioshift.tasks.entities.matching import Matching
 
@@ -45,13 +45,14 @@ def test_predicted_spans_may_overlap(gold, predicted):
     exact = [len(gold & predicted), len(predicted - gold), len(gold - predicted)]
     assert matching.strict().sum(axis=(0, 1)).tolist() == exact
     outcomes = list(matching.outcomes().outcome)
-    assert list(map(outcomes.count, ("found", "spurious", "missed"))) == exact
+    assert list(map(outcomes.count, ("found", "false alarm", "missed"))) == exact
     meet = np.array(
         [[g[2] == p[2] and -g[1] < g[0] - p[0] < p[1] for p in predicted] for g in gold], bool
     ).reshape(len(gold), len(predicted))
     assert matching.overlap()[..., 0].sum() == meet[linear_sum_assignment(meet, True)].sum()
 
 
+@pytest.mark.slow
 def test_gold_and_a_shorter_span_at_each_start_score_two_thirds():
     study = bioshift.transfer("sample-notes", "dictionary", task="entities")
     test = [d for d in bioshift.load_corpus("sample-notes").documents if d.split == "test"]
@@ -62,12 +63,14 @@ def test_gold_and_a_shorter_span_at_each_start_score_two_thirds():
     assert both.cells.f1.iloc[-1] == pytest.approx(2 / 3)
 
 
+@pytest.mark.slow
 def test_related_pairs_that_are_no_candidates_are_false_positives():
     study = bioshift.transfer("sample-notes", "linear")
     rows = study.predictions().query("gold == 1").assign(predicted=1, score=0.9)
     shifted = rows.assign(head_end=rows.head_end - 1)
-    with pytest.warns(UserWarning, match="counts as a false positive"):
+    with pytest.warns(UserWarning) as said:
         both = study.score(pd.concat([rows, shifted, shifted]), "mine")
+    assert any("counts as a false positive" in str(note.message) for note in said)
     cell = both.cells.iloc[-1]
     assert (cell.precision, cell.recall, cell.annotated_precision) == (0.5, 1, 0.5)
     scored = both.predictions().query("model == 'mine'")
@@ -76,9 +79,10 @@ def test_related_pairs_that_are_no_candidates_are_false_positives():
     stored = studies.load(both.id)
     case = open_case(stored, stored.cells[-1])
     shown = list(passages(case, case.items[case.items.outcome == "false alarm"]))
-    assert [passage.marks[0].type for passage in shown] == ["unannotated"] * len(rows)
+    assert [passage.marks[0].label for passage in shown] == ["unannotated"] * len(rows)
 
 
+@pytest.mark.slow
 def test_an_annotated_pair_that_is_no_candidate_is_a_hit_only_against_all_relations():
     held = documents("a")
     for one in held:
@@ -104,6 +108,7 @@ def test_an_annotated_pair_that_is_no_candidate_is_a_hit_only_against_all_relati
     assert cell.annotated_recall == pytest.approx((1 + len(across)) / len(rows))
 
 
+@pytest.mark.slow
 def test_a_test_split_with_one_class_has_no_score():
     add_corpus("a", [replace(d, relations=[]) if d.split == "test" else d for d in documents("a")])
     cells = bioshift.transfer("a", "linear").cells
@@ -111,6 +116,7 @@ def test_a_test_split_with_one_class_has_no_score():
     assert set(cells.reason) == {"no related pair in the test documents"}
 
 
+@pytest.mark.slow
 def test_the_papers_folds_score_as_many_sentences_as_asked():
     settings = {"task": "entities", "protocol": "paper", "max_test": 100}
     study = studies.load(bioshift.crossval("sample-notes", "dictionary", **settings).id)
@@ -120,18 +126,20 @@ def test_the_papers_folds_score_as_many_sentences_as_asked():
 def test_the_dictionary_keeps_case_in_short_entries_and_drops_those_that_mislead():
     taught = ["[CAN|Disease] and [Aspirin|Drug]", "[lead|Drug] can lead, lead or lead"]
     model = Dictionary(["Disease", "Drug"])
-    model.fit(examples.of_corpus("entities", corpus(*map(document, taught))))
+    model.fit(examples.of_corpus(ENTITIES, corpus(*map(document, taught))))
     text = "ASPIRIN can lead to CAN"
-    data = examples.of_corpus("entities", corpus(document(text)))
+    data = examples.of_corpus(ENTITIES, corpus(document(text)))
     found = tagging.to_spans(model.predict(data).values, model.types, data.table, data.words)
     assert [text[a:b] for a, b in zip(found.start, found.end, strict=True)] == ["ASPIRIN", "CAN"]
 
 
+@pytest.mark.slow
 def test_the_dictionary_on_bc5cdrs_dev_split(real_corpora):
     study = bioshift.transfer("bc5cdr", "dictionary", task="entities", score_on="dev")
     assert study.cells.f1[0] == pytest.approx(0.733, abs=0.002)  # 0.680 if it ignores case
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("settings", "epochs"),
     [
@@ -154,6 +162,7 @@ def electra(tmp_path):
     return str(tmp_path / "electra")
 
 
+@pytest.mark.slow
 def test_a_recipe_that_does_not_apply_is_neither_used_nor_described(electra):
     models = [electra, f"{electra}+fast", "linear+transfer"]
     with pytest.warns(UserWarning) as said:

@@ -69,6 +69,7 @@ def test_xu_limits_characters_and_mentions_between():
     assert not pairs(document(f"[Aspirin|Drug]{' so' * 333} [pain|Disease]."), "xu")
 
 
+@pytest.mark.slow
 def test_the_sentence_rule_loses_what_the_literature_says_of_bc5cdr(real_corpora):
     bc5cdr = library.load(library.info("bc5cdr").id)
     annotated, left_out = pairing.coverage(bc5cdr, pairing.candidates(bc5cdr))

@@ -9,7 +9,7 @@ from seqeval.metrics.sequence_labeling import get_entities
 
 from bioshift.corpora.model import Mention
 from bioshift.errors import UserError
-from bioshift.tasks import examples, subsets
+from bioshift.tasks import ENTITIES, examples, subsets
 from bioshift.tasks.entities import tagging
 
 TYPES = ["Disease", "Drug"]
@@ -25,7 +25,7 @@ def test_what_tags_cannot_express_stays_in_the_gold():
         Mention(0, 13, "Disease"),
         Mention(40, 55, "Disease", fragments=((40, 43), (51, 55))),
     ]
-    data = examples.of_corpus("entities", corpus(doc))
+    data = examples.of_corpus(ENTITIES, corpus(doc))
     found = {doc.text[s.start : s.end]: s.expressible for s in data.spans.itertuples()}
     assert len(data.spans) == 6
     assert {text for text, fits in found.items() if fits} == {"Renal failure", "heroin", "LSD"}
@@ -36,7 +36,7 @@ def test_what_tags_cannot_express_stays_in_the_gold():
 @given(st.lists(st.lists(st.integers(0, 4), min_size=1, max_size=6), min_size=1, max_size=4))
 def test_spans_are_those_that_seqeval_reads(sentences):
     documents = [document(" ".join("w" * len(tags))) for tags in sentences]
-    data = examples.of_corpus("entities", corpus(*documents))
+    data = examples.of_corpus(ENTITIES, corpus(*documents))
     spans = tagging.to_spans(np.concatenate(sentences), TYPES, data.table, data.words)
     assert spans[["document", "type", "start", "end"]].values.tolist() == [
         [index, kind, 2 * first, 2 * last + 1]

@@ -5,16 +5,17 @@ import torch
 from marked_text import corpus, document
 
 from bioshift.models.heads.tagger import Tagger
-from bioshift.studies.checkpoints import resolve
+from bioshift.models.recipes import RECIPES
 from bioshift.studies.design import Design
 from bioshift.studies.plan import plan
-from bioshift.tasks import examples
+from bioshift.tasks import ENTITIES, examples
 from bioshift.training import batches, loop
 from bioshift.training.recipes import fast
 
+SHARE = RECIPES["fast"].frozen_share
 CPU = torch.device("cpu")
 DATA = examples.of_corpus(
-    "entities", corpus(*(document("the " * n + "[aspirin|Drug] caused ulcers") for n in range(7)))
+    ENTITIES, corpus(*(document("the " * n + "[aspirin|Drug] caused ulcers") for n in range(7)))
 )
 
 
@@ -22,12 +23,12 @@ DATA = examples.of_corpus(
 def network(tmp_path, monkeypatch):
     monkeypatch.setattr(torch.cpu, "get_capabilities", dict)
     tiny_checkpoints.build(tmp_path / "model", num_hidden_layers=6)
-    return Tagger(resolve(str(tmp_path / "model")), ["Drug"])
+    return Tagger(tiny_checkpoints.pretrained(tmp_path / "model"), ["Drug"])
 
 
 def test_cached_states_give_the_logits_of_the_whole_encoder(network):
     plain = network.features(DATA)
-    cached = fast.freeze_lower_layers(network, plain, CPU)
+    cached = fast.freeze_lower_layers(network, SHARE, plain, CPU)
     logits = [network(batches.collate(f, np.array([5, 0, 2]), CPU))[0] for f in (plain, cached)]
     assert "frozen" in cached
     torch.testing.assert_close(*logits, atol=2e-3, rtol=0)
@@ -36,7 +37,7 @@ def test_cached_states_give_the_logits_of_the_whole_encoder(network):
 @pytest.mark.parametrize("most_bytes", [0, fast.MOST_CACHED_BYTES])
 def test_only_the_upper_two_thirds_learn(network, tmp_path, monkeypatch, most_bytes):
     monkeypatch.setattr(fast, "MOST_CACHED_BYTES", most_bytes)
-    features = fast.freeze_lower_layers(network, network.features(DATA), CPU)
+    features = fast.freeze_lower_layers(network, SHARE, network.features(DATA), CPU)
     network.prepare(features)
     before = {name: tensor.clone() for name, tensor in network.encoder.state_dict().items()}
     loop.train(network, features, loop.Schedule(1, 1e-2, 4, 0), CPU, tmp_path / "saved", print)

@@ -10,14 +10,13 @@ from marked_text import corpus, document
 
 from bioshift.errors import UserError
 from bioshift.models.heads.tagger import Tagger
-from bioshift.studies.checkpoints import resolve
-from bioshift.tasks import examples
+from bioshift.tasks import ENTITIES, examples
 from bioshift.training import batches, device, loop
 
 CPU = torch.device("cpu")
 SCHEDULE = loop.Schedule(epochs=4, lr=1e-2, batch_size=4, seed=0)
 DATA = examples.of_corpus(
-    "entities", corpus(*(document("the " * n + "[aspirin|Drug] caused ulcers") for n in range(10)))
+    ENTITIES, corpus(*(document("the " * n + "[aspirin|Drug] caused ulcers") for n in range(10)))
 )
 
 
@@ -27,7 +26,7 @@ def train(tmp_path):
 
     def train(name, schedule=SCHEDULE, report=lambda *_: None, dev_score=None, kind=Tagger):
         torch.manual_seed(0)
-        network = kind(resolve(str(tmp_path / "model")), ["Drug"])
+        network = kind(tiny_checkpoints.pretrained(tmp_path / "model"), ["Drug"])
         features = network.features(DATA)
         history = loop.train(network, features, schedule, CPU, tmp_path / name, report, dev_score)
         return network.state_dict(), history

@@ -2,6 +2,7 @@
 fails there if it waits for one, or if it leaves a tensor behind on the CPU."""
 
 from contextlib import nullcontext
+from functools import partial
 
 import numpy as np
 import pytest
@@ -13,8 +14,7 @@ from bioshift.models.cnn_a import CnnAttention
 from bioshift.models.heads.pair_classifier import PairClassifier
 from bioshift.models.heads.tagger import Tagger
 from bioshift.models.lstm_ca import LstmCrossAttention
-from bioshift.studies.checkpoints import resolve
-from bioshift.tasks import examples
+from bioshift.tasks import ENTITIES, RELATIONS, examples
 from bioshift.training import batches, loop
 from bioshift.training.adam import Adam
 
@@ -23,10 +23,10 @@ CORPUS = corpus(
     *(document("the " * n + "[aspirin|Drug] caused [ulcers|Disease]") for n in range(4))
 )
 NETWORKS = {
-    "tagger": ("entities", lambda checkpoint: Tagger(checkpoint, ["Disease", "Drug"])),
-    "pair classifier": ("relations", PairClassifier),
-    "lstm-ca": ("relations", LstmCrossAttention),
-    "cnn-a": ("relations", CnnAttention),
+    "tagger": (ENTITIES, lambda checkpoint: Tagger(checkpoint, ["Disease", "Drug"])),
+    "pair classifier": (RELATIONS, PairClassifier),
+    "lstm-ca": (RELATIONS, partial(LstmCrossAttention, paper=False)),
+    "cnn-a": (RELATIONS, partial(CnnAttention, paper=False)),
 }
 
 
@@ -37,7 +37,7 @@ def test_a_step_never_reads_a_value_back(tmp_path, monkeypatch, name):
     monkeypatch.setattr(torch, "is_autocast_enabled", lambda *_: False)
     tiny_checkpoints.build(tmp_path, hidden_dropout_prob=0.1, attention_probs_dropout_prob=0.1)
     task, make = NETWORKS[name]
-    network = make(resolve(str(tmp_path)))
+    network = make(tiny_checkpoints.pretrained(tmp_path))
     features, rows = network.features(examples.of_corpus(task, CORPUS)), np.arange(4)
     network.prepare(features)
     optimizer = Adam(network.to(META), clips=True)

@@ -13,6 +13,7 @@ from bioshift.corpora.model import Relation
 from bioshift.storage import store
 from bioshift.studies.design import Design
 from bioshift.studies.plan import plan
+from bioshift.tasks import ENTITIES, RELATIONS
 from bioshift.tasks.examples import of_corpus, of_subset
 from bioshift.training import loop
 from bioshift.worker import evaluate, trained
@@ -56,6 +57,7 @@ def edit_target(change):
         corpus_store.save(replace(record, documents_digest=corpus_store.save_documents(documents)))
 
 
+@pytest.mark.slow
 def test_a_targets_relation_labels_change_no_prediction_out_of_domain(design):
     design = replace(design, pooled=True, corpora=(SOURCE, TARGET, "sample-posts"))
     _, before = cells(design)
@@ -73,32 +75,33 @@ def test_a_targets_relation_labels_change_no_prediction_out_of_domain(design):
         assert old.drop(columns="gold").equals(new.drop(columns="gold")) == (source != TARGET)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("model", [None, "lstm-ca", "cnn-a"])
 def test_an_evaluation_says_how_much_unlabelled_text_it_read(design, model):
     _, found = cells(replace(design, models=(model,)) if model else design)
     read = {
         source: store.record(c.evaluation)["unlabelled_examples"] for source, c in found.items()
     }
-    training_part, _ = of_subset("relations", replace(found[SOURCE].subset, splits=("train",)))
+    training_part, _ = of_subset(RELATIONS, replace(found[SOURCE].subset, splits=("train",)))
     assert read == {SOURCE: len(training_part), TARGET: 0}
     assert (store.path(found[SOURCE].evaluation) / "vectors.safetensors").exists()
 
 
+@pytest.mark.slow
 def test_a_stored_model_predicts_as_the_fresh_one_did_and_needs_no_unlabelled_text(design):
     study, found = cells(design)
     for cell in found.values():
         run = study.runs[cell.run]
         stored = trained.load(run)
         model, _ = evaluate.adapted(run, stored, cell.subset)
-        again, _ = evaluate.predict("relations", model, of_subset("relations", cell.subset)[0])
+        again, _ = evaluate.predict(RELATIONS, model, of_subset(RELATIONS, cell.subset)[0])
         assert again.score.tolist() == predictions(cell).score.tolist()
     text = "[Aspirin|Drug] caused [ulcers|Disease], but in the end it was not the [flu|Disease]."
-    scored, _ = evaluate.predict(
-        "relations", stored, of_corpus("relations", corpus(document(text)))
-    )
+    scored, _ = evaluate.predict(RELATIONS, stored, of_corpus(RELATIONS, corpus(document(text))))
     assert 0 < scored.score[1] < scored.score[0] < 1
 
 
+@pytest.mark.slow
 def test_a_stored_standard_network_is_reused_with_the_same_result(design, monkeypatch, tmp_path):
     fresh = predictions(cells(design)[1][TARGET])
     monkeypatch.setenv("BIOSHIFT_HOME", str(tmp_path / "another"))
@@ -108,6 +111,7 @@ def test_a_stored_standard_network_is_reused_with_the_same_result(design, monkey
     assert predictions(cells(design)[1][TARGET]).equals(fresh)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("protocol", ["sound", "paper"])
 def test_entity_models_read_a_targets_text_and_none_of_its_mentions(design, protocol):
     design = replace(design, task="entities", protocol=protocol, epochs=10, max_train=200)
@@ -118,8 +122,8 @@ def test_entity_models_read_a_targets_text_and_none_of_its_mentions(design, prot
     assert len(predictions(after)) and predictions(after).equals(predictions(before[SOURCE]))
     assert store.record(after.evaluation)["unlabelled_examples"] > 0
 
-    stored, data = trained.load(study.runs[after.run]), of_subset("entities", after.subset)[0]
-    assert not evaluate.predict("entities", stored, data)[0].equals(predictions(after))
+    stored, data = trained.load(study.runs[after.run]), of_subset(ENTITIES, after.subset)[0]
+    assert not evaluate.predict(ENTITIES, stored, data)[0].equals(predictions(after))
 
 
 def test_cross_validation_reads_no_unlabelled_text(design):

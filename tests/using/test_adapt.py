@@ -87,6 +87,7 @@ def test_a_resumed_run_equals_an_unbroken_one(documents, monkeypatch, tmp_path):
     assert min(reported) >= 2 and weights[0].read_bytes() == weights[1].read_bytes()
 
 
+@pytest.mark.slow
 def test_cross_validation_leaves_out_the_adapted_text_and_tests_against_the_parent(documents):
     folder = bioshift(f"{ADAPT} --corpus {CORPUS} --name mine")["folder"]
     line = f"crossval --task entities --corpus {CORPUS} --folds 2 --epochs 1 --max-train 32"

@@ -17,10 +17,13 @@ from bioshift.corpora.model import Corpus
 from bioshift.corpora.texts import of_strings
 from bioshift.errors import UserError
 from bioshift.studies.stored_models import choose
+from bioshift.tasks import ENTITIES
 from bioshift.tasks.examples import of_corpus
 from bioshift.training.batches import collate
 from bioshift.worker import trained
 from bioshift.worker.machine import Machine
+
+pytestmark = pytest.mark.slow
 
 TEXT = "Aspirin caused ulcers, and the drug QZX-7 caused disease."
 TRAIN = "transfer --task entities --corpus sample-notes --epochs 1 --lr 1e-2 --max-train 64"
@@ -43,7 +46,7 @@ def test_the_pipeline_gives_our_logits_and_labels(family, cased, protocol, tmp_p
 
     stored = choose(study)
     tagger = trained.load(stored.run, Machine("cpu")).model.network.eval()
-    examples = of_corpus("entities", Corpus(stored.corpora[0], of_strings({"1": TEXT}).documents))
+    examples = of_corpus(ENTITIES, Corpus(stored.corpora[0], of_strings({"1": TEXT}).documents))
     batch = collate(tagger.features(examples), np.array([0]), torch.device("cpu"))
     ours = tagger(batch)[0][0]
 

@@ -9,7 +9,7 @@ from transformers import AutoModelForMaskedLM, AutoTokenizer
 from bioshift.corpora import library
 from bioshift.models.heads.masked_lm import MaskedLm
 from bioshift.models.ragged import PAD
-from bioshift.studies.checkpoints import resolve
+from bioshift.tasks import ENTITIES
 from bioshift.tasks.examples import of_corpus
 from bioshift.training.batches import collate
 from bioshift.worker.adapt import AdaptSettings, AdaptText, adapt
@@ -39,8 +39,8 @@ def test_the_head_is_the_checkpoints_own_before_and_after(family, tied, corpus, 
     for folder in (tmp_path / "parent", record["folder"]):
         theirs, report = AutoModelForMaskedLM.from_pretrained(folder, output_loading_info=True)
         assert not report["missing_keys"] and not report["unexpected_keys"]
-        ours = MaskedLm(resolve(str(folder))).eval()
-        features = ours.features(of_corpus("entities", corpus))
+        ours = MaskedLm(tiny_checkpoints.pretrained(folder)).eval()
+        features = ours.features(of_corpus(ENTITIES, corpus))
         batch = collate(
             ours.redrawn(features, np.random.default_rng(0)), np.array([0]), torch.device("cpu")
         )
@@ -53,7 +53,8 @@ def test_the_head_is_the_checkpoints_own_before_and_after(family, tied, corpus, 
 
 def test_masks_follow_berts_shares_and_rows_hold_every_piece(corpus, tmp_path):
     tiny_checkpoints.build(tmp_path / "parent")
-    network, examples = MaskedLm(resolve(str(tmp_path / "parent"))), of_corpus("entities", corpus)
+    network = MaskedLm(tiny_checkpoints.pretrained(tmp_path / "parent"))
+    examples = of_corpus(ENTITIES, corpus)
     features = network.features(examples)
     rows, ends = np.arange(len(features["tokens"].sizes)), features["tokens"].sizes - 1
     text = features["tokens"].padded(rows)

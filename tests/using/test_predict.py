@@ -15,6 +15,8 @@ from bioshift.storage import store
 from bioshift.studies.stored_models import available, choose
 from bioshift.worker.apply import predict
 
+pytestmark = pytest.mark.slow  # they share a study, which a child process trains
+
 NOTE = "\r\n  Café 😀 notes.\r\nCisplatin-induced acute renal failure in rats.\r\n"
 MARKED = [(19, 28, "Chemical", "Cisplatin"), (37, 56, "Disease", "acute renal failure")]
 
@@ -174,7 +176,7 @@ def test_the_transfer_recipe_is_calibrated_only_on_request(home, tmp_path):
 def test_folds_are_not_offered():
     before = list(available())
     study = bioshift("crossval --model linear --corpus sample-notes --folds 2")["study"]
-    with pytest.raises(UserError, match="keep no weights"):
+    with pytest.raises(UserError, match="cross-validation, which keeps no models"):
         choose(study)
     assert list(available()) == before
 
