@@ -23,7 +23,7 @@ from bioshift.corpora import library
 from bioshift.studies.checkpoints import fetch
 from bioshift.studies.design import Design
 from bioshift.studies.plan import plan
-from bioshift.tasks import examples
+from bioshift.tasks import TASKS, examples
 from bioshift.tasks.entities import tagging
 from bioshift.training import device
 from bioshift.worker.isolation import TUNING
@@ -40,15 +40,15 @@ ROWS = {
 }
 
 
-def as_rows(task, part, types):
-    data = examples.of_subset(task, part)[0]
+def as_rows(task, subset, types):
+    data = examples.of_subset(TASKS[task], subset)[0]
     if task == "entities":
         names = np.array(["O", *(f"{place}-{name}" for name in types for place in "BI")])
         tags = names[tagging.to_tags(data.spans, types, len(data.words.codes))].tolist()
         words = [data.words.vocabulary[code].strip() for code in data.words.codes]
         places = zip(data.table["first"], data.table["stop"], strict=True)
         return [{"words": words[a:b], "tags": tags[a:b]} for a, b in places], names.tolist()
-    documents, rows = library.load(part.corpus).documents, []
+    documents, rows = library.load(subset.corpus).documents, []
     for p in data.table.itertuples():
         text = documents[p.document].text
         head = f" @ {p.head_type}: {text[p.head_start : p.head_end]} @ "
@@ -112,14 +112,14 @@ def show(label, who, measured, ours, f1, notes):
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("rows", nargs="*", default=["tiny", "base", "folds"])
-    parser.add_argument("--task", action="append", choices=examples.TASKS)
+    parser.add_argument("--task", action="append", choices=TASKS)
     parser.add_argument(
         "--compile", action="store_true", help="torch.compile in place of the defaults"
     )
     asked = parser.parse_args()
     print(device.describe(device.choose("auto")))
     for name in asked.rows:
-        for task in asked.task or examples.TASKS:
+        for task in asked.task or TASKS:
             with tempfile.TemporaryDirectory() as scratch:
                 os.environ["BIOSHIFT_HOME"] = f"{scratch}/workspace"
                 compare(name, replace(ROWS[name], task=task), Path(scratch), asked.compile)

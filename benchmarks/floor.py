@@ -1,4 +1,4 @@
-"""A training step beside its floor: the matrix products of a plain encoder on as many pieces.
+"""A training step beside its floor: the matrix products of a plain encoder on as many subwords.
 
     python benchmarks/floor.py STUDY.toml
 
@@ -16,20 +16,22 @@ import numpy as np
 import torch
 
 from bioshift.studies.export import plan_file
-from bioshift.tasks import examples
-from bioshift.training import batches, device, loop, neural
+from bioshift.tasks import TASKS, examples
+from bioshift.training import batches, device, loop
+from bioshift.worker import trained
+from bioshift.worker.machine import Machine
 
 WARM_STEPS = 5
 
 
-def products(pieces, checkpoint, chosen):
+def products(subwords, checkpoint, chosen):
     """Forward, and both gradients, for each of a layer's six matrices."""
     width, dtype = checkpoint.width, torch.bfloat16 if device.uses_bf16(chosen) else torch.float32
     shapes = [(width, width)] * 4 + [(width, 4 * width), (4 * width, width)]
     operands = [
         [
             torch.randn(size, dtype=dtype, device=chosen)
-            for size in ((pieces, a), (b, a), (pieces, b))
+            for size in ((subwords, a), (b, a), (subwords, b))
         ]
         for a, b in shapes * checkpoint.layers
     ]
@@ -43,13 +45,14 @@ def products(pieces, checkpoint, chosen):
 
 
 def step_and_floor(run, folder):
-    chosen, data = device.choose("auto"), examples.pooled(run.task, run.sources)
-    network = neural.Neural(run, sorted(data.types[0] if data.types else []), chosen, print).network
+    chosen, data = device.choose("auto"), examples.pooled(TASKS[run.task], run.sources)
+    types = sorted(data.types[0] if data.types else [])
+    network = trained._untrained(run, types, Machine(), print).network
     features, loop.REPORT_SECONDS = network.features(data), 0
     sizes = features["tokens"].sizes
     timed = batches.shuffled(sizes, run.batch_size, np.random.default_rng([0, 0]))[WARM_STEPS:]
-    pieces = round(np.mean([sizes[rows].sum() for rows in timed]))
-    multiply, marks = products(pieces, run.checkpoint, chosen), [time.perf_counter()]
+    subwords = round(np.mean([sizes[rows].sum() for rows in timed]))
+    multiply, marks = products(subwords, run.checkpoint, chosen), [time.perf_counter()]
 
     def after_step(*_):
         marks.append(time.perf_counter())

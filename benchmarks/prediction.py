@@ -20,7 +20,7 @@ from bioshift.studies.checkpoints import fetch
 from bioshift.studies.design import Design
 from bioshift.studies.plan import plan
 from bioshift.studies.stored_models import choose
-from bioshift.tasks import examples
+from bioshift.tasks import TASKS, examples
 from bioshift.worker import apply, export
 from bioshift.worker.drain import drain
 from bioshift.worker.machine import Machine
@@ -40,9 +40,9 @@ def compare(task, model, folder):
     study = plan(replace(design, epochs=1, max_train=320, max_test=1))
     drain(study, Machine())
     stored = choose(study)
-    part = replace(stored.cell.subset, max_examples=None, max_documents=DOCUMENTS)
-    corpus = library.load(part.corpus)
-    documents = [corpus.documents[index] for index in examples.of_subset(task, part)[1]]
+    subset = replace(stored.cell.subset, max_examples=None, max_documents=DOCUMENTS)
+    corpus = library.load(subset.corpus)
+    documents = [corpus.documents[index] for index in examples.of_subset(study.task, subset)[1]]
     if task == "entities":
         ours = partial(apply.predict, stored, texts=[document.text for document in documents])
         texts = [d.text[start:end] for d in documents for start, end in d.sentences]
@@ -50,7 +50,7 @@ def compare(task, model, folder):
         pipeline = transformers.pipeline("ner", str(folder / model), aggregation_strategy="first")
     else:
         ours = partial(apply.apply, stored, documents)
-        texts = [row["text"] for row in as_rows(task, part, [])[0]]
+        texts = [row["text"] for row in as_rows(task, subset, [])[0]]
         pipeline = transformers.pipeline("text-classification", str(fetch(stored.run.checkpoint)))
     own = seconds(ours)
     texts.sort(key=len)
@@ -78,6 +78,6 @@ if __name__ == "__main__":
     transformers.logging.set_verbosity_error()
     with tempfile.TemporaryDirectory() as scratch:
         os.environ["BIOSHIFT_HOME"] = f"{scratch}/workspace"
-        for task in examples.TASKS:
+        for task in TASKS:
             for model in ("bert-tiny", "minilm"):
                 compare(task, model, Path(scratch))

@@ -1,4 +1,4 @@
-"""What each part of the transfer recipe gives, on the dev parts of the development corpora.
+"""What each part of the transfer recipe gives, on the dev splits of the development corpora.
 
 python benchmarks/recipe_ablation.py relations [--pooled]
 python benchmarks/recipe_ablation.py entities
@@ -43,8 +43,8 @@ def retyped(examples: Examples, name: str) -> Examples:
 
 
 def relation_variants(study: StudyPlan, cell: Cell, stored: trained.Trained) -> Scores:
-    data, _ = of_subset("relations", cell.subset)
-    text = unlabelled("relations", replace(cell.subset, splits=("train",)))
+    data, _ = of_subset(study.task, cell.subset)
+    text = unlabelled(study.task, replace(cell.subset, splits=("train",)))
     model = evaluate.adapted(study.runs[cell.run], stored, cell.subset)[0].model
 
     def f1(logits: np.ndarray) -> float:
@@ -69,8 +69,8 @@ def relation_variants(study: StudyPlan, cell: Cell, stored: trained.Trained) -> 
 
 
 def entity_variants(study: StudyPlan, cell: Cell, stored: trained.Trained) -> Scores:
-    """Strict F1: on shared types, and in-domain on all."""
-    data, documents = of_subset("entities", cell.subset)
+    """Strict F1: on shared types, and in-corpus on all."""
+    data, documents = of_subset(study.task, cell.subset)
     model = evaluate.adapted(study.runs[cell.run], stored, cell.subset)[0].model
     own = {name: name for name in model.types}
     gold_types = own if cell.source == cell.target else shared_types(study.corpora[cell.target])
@@ -108,7 +108,7 @@ def main() -> None:
             raise UserError(failure)
         stored = trained.load(job.run)
         for cell in (cell for cell in study.cells if cell.run == job.id):
-            kind = {cell.target: "in-domain", POOL: "pooled"}.get(cell.source, "one source")
+            kind = {cell.target: "in-corpus", POOL: "pooled"}.get(cell.source, "one source")
             scores = VARIANTS[asked.task](study, cell, stored)
             rows += [(variant, kind, cell.target, 100 * f1) for variant, f1 in scores]
     table = pd.DataFrame(rows, columns=["variant", "kind", "target", "f1"])
