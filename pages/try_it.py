@@ -22,7 +22,8 @@ if not models:
     st.stop()
 
 with picker:
-    model = models[choice("Model", models, "run", format_func=form.labels(models).__getitem__)]
+    labels, usual = form.labels(models), form.of_chosen_study(models)
+    model = models[choice("Model", models, "run", default=usual, format_func=labels.__getitem__)]
 is_relations = model.task.relates_mentions
 types = model.paired_types if is_relations else list(model.schema.entity_types)
 pairs_wanted = form.pairs_wanted(model) if is_relations else ""

@@ -168,7 +168,7 @@ def lead():
         "n (59.0 macro-F1) and m cannot be told apart ... the 6 cross-corpus cells that every "
         "model has": said(-0.09, 0.01),
         "n has the highest ... no interval": said(),
-        "m scores 55.0 ... Not ranked, for having none: n.": ranking.lead_finding(unranked),
+        "m scores 55.0 ... no cross-corpus cell: n.": ranking.lead_finding(unranked),
         "One corpus shows nothing": ranking.lead_finding(matrix_of([[0.9]])),
     }
 
@@ -178,7 +178,7 @@ def overestimate():
         return domains.overestimate_finding(matrix_of(f1, meanings=meanings))
 
     return {
-        "overestimates ... 25.0 points below ... 6 of the 6 cells ... Each of these": said(
+        "overestimates ... 25.0 points below ... 6 of 6 cells ... Each of these": said(
             THREE, "xyz"
         ),
         "25.0 points below if the source annotates the same relation, and 30.0": said(THREE, "xxz"),

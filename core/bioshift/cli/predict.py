@@ -57,17 +57,20 @@ def predict(
 ) -> None:
     """Find mentions or relations in new text with a model that a transfer study trained."""
     from bioshift.corpora.reading import Options
+    from bioshift.reporting.study_index import open_plan
     from bioshift.studies.stored_models import choose
     from bioshift.worker import apply
     from bioshift.worker.machine import Machine
 
     _check_output(output, files)
     outputs.check(output, outputs.PREDICTIONS, overwrite)
-    chosen = choose(study, model, source, seed)
+    chosen = choose(open_plan(study), model, source, seed)
     if not entities and (entities_model or entities_source):
         raise UserError("Name the entity model's study too, with --entities STUDY.")
     finder = (
-        choose(entities, entities_model, entities_source, 0, "--entities-") if entities else None
+        choose(open_plan(entities), entities_model, entities_source, 0, "--entities-")
+        if entities
+        else None
     )
     found = apply.predict(
         chosen,
@@ -99,10 +102,11 @@ def export_model(
     as_json: AsJson = False,
 ) -> None:
     """Write an entity model as a folder that the transformers pipeline loads."""
+    from bioshift.reporting.study_index import open_plan
     from bioshift.studies.stored_models import choose
     from bioshift.worker.export import export
 
-    chosen = choose(study, model, source, seed)
+    chosen = choose(open_plan(study), model, source, seed)
     labels = export(chosen, output)
     if as_json:
         print_json({"model": chosen.label, "folder": str(output), "labels": labels})

@@ -23,12 +23,12 @@ def predictions(
     from pyarrow import csv
 
     from bioshift import outputs
+    from bioshift.reporting.study_index import open_plan
     from bioshift.reporting.tables import inert
     from bioshift.scoring import derived
     from bioshift.scoring.predictions import header, scored_rows
-    from bioshift.studies.study import load
 
-    found = load(study)
+    found = open_plan(study)
     finished = derived.finished(found)
     if not finished:
         raise UserError(f"{found.id} has no predictions yet. Run `bioshift resume {found.id}`.")
@@ -45,5 +45,7 @@ def predictions(
     print(f"Wrote {written:,} rows to {output}.", file=sys.stderr)
     wanted = [cell for cell in found.cells if baselines or not cell.baseline]
     if missing := sum(cell.evaluation not in finished for cell in wanted):
-        left_out = f"{missing} of {len(wanted)} cells are unfinished and left out."
+        left_out = (
+            f"{missing} of {len(wanted)} cells of the wanted models are unfinished and left out."
+        )
         print(f"{left_out} `bioshift resume {found.id}` makes them.", file=sys.stderr)

@@ -18,11 +18,11 @@ def score(
     """Make a copy of a study that also has your own system's predictions."""
     from bioshift.cli.working import cell_records, print_scores
     from bioshift.reporting.caveats import of_method
+    from bioshift.reporting.study_index import open_plan
     from bioshift.scoring import external
     from bioshift.scoring.live import cell_scores, of_study
-    from bioshift.studies.study import load
 
-    made, models, notes = external.beside(load(study), file, name)
+    made, models, notes = external.beside(open_plan(study), file, name)
     print_notes(notes)
     scores = cell_scores(made)
     if as_json:

@@ -18,17 +18,20 @@ app = typer.Typer(help="List, inspect, export, cancel and delete studies.", no_a
 @app.command("list")
 def list_studies(as_json: AsJson = False) -> None:
     """Show every study, newest first."""
+    from bioshift.reporting.sharing import packs
     from bioshift.studies import study, summary
 
     found, damaged = list(map(summary.summary, study.stored())), study.damaged()
+    opened = {about.id: about.title for about in packs.listed() if about.origin == "packed"}
     if as_json:
-        print_json({"studies": found, "damaged": damaged})
-    elif not found and not damaged:
+        print_json({"studies": found, "damaged": damaged, "packs": opened})
+    elif not (found or damaged or opened):
         typer.echo("There are no studies yet. `bioshift transfer --help` shows how to make one.")
     else:
         rows = [
             (s["study"], s["state"], f"{s['finished']}/{s['runs']}", s["title"]) for s in found
         ] + [(name, "damaged", "", "Make it again, or delete it.") for name in damaged]
+        rows += [(name, "read-only", "", title) for name, title in opened.items()]
         # Not a table, which would fold the ids that other commands need.
         widths = [max(len(row[column]) for row in rows) for column in range(3)]
         for *facts, title in rows:
@@ -38,10 +41,10 @@ def list_studies(as_json: AsJson = False) -> None:
 @app.command()
 def show(study: StudyName, as_json: AsJson = False) -> None:
     """Show a study's state and where its results came from. --json gives that for each run."""
+    from bioshift.reporting.study_index import open_plan
     from bioshift.studies import summary
-    from bioshift.studies.study import load
 
-    found = summary.of_study(load(study))
+    found = summary.of_study(open_plan(study))
     if as_json:
         return print_json(found)
     typer.echo(
@@ -64,10 +67,10 @@ def export(
 ) -> None:
     """Write a TOML file that `bioshift run` repeats, with the models' revisions pinned."""
     from bioshift import outputs
+    from bioshift.reporting.study_index import open_plan
     from bioshift.studies.export import to_toml
-    from bioshift.studies.study import load
 
-    text = to_toml(load(study))
+    text = to_toml(open_plan(study))
     if not output:
         return typer.echo(text, nl=False)
     outputs.write(output, text.encode(), outputs.STUDY_FILE, overwrite)
@@ -77,11 +80,11 @@ def export(
 @app.command()
 def cancel(study: StudyName) -> None:
     """Stop a running study. Finished runs and epochs are kept."""
+    from bioshift.reporting.study_index import open_plan
     from bioshift.studies import status
-    from bioshift.studies.study import load
     from bioshift.worker import launch
 
-    found = load(study)
+    found = open_plan(study)
     if not status.is_driven(found):
         return typer.echo(f"{found.id} is not running.")
     launch.cancel(found)

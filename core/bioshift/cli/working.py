@@ -20,6 +20,7 @@ from bioshift.storage import store
 from bioshift.studies import status
 from bioshift.studies.runs import Job
 from bioshift.studies.study import StudyPlan
+from bioshift.wording import counted
 from bioshift.worker.drain import Outcomes, drain
 from bioshift.worker.machine import Machine
 
@@ -53,7 +54,10 @@ def work(make: StudyPlan | Callable[[], StudyPlan], machine: Machine, as_json: b
         for reason, count in scores.reason[scores.f1.isna()].value_counts().items():
             typer.echo(f"No score in {count} of {len(scores)} cells: {reason}.")
         states = ["trained", "cached", *(["remade"] if counts["remade"] else [])]
-        typer.echo(f"Study {study.id}: {', '.join(f'{counts[s]} {s}' for s in states)}.")
+        tallied = ", ".join(f"{counts[state]} {state}" for state in states)
+        added = sum(job.baseline for job in jobs)
+        beside = f", beside {counted(added, 'baseline run')}" if added else ""
+        typer.echo(f"Study {study.id}: {tallied}{beside}.")
         typer.echo("Run `bioshift` to explore it.")
     if failures:
         label, failure = next(iter(failures.items()))

@@ -42,12 +42,12 @@ def export(corpus: Corpus, path: Path, format_name: str = "", overwrite: bool = 
         file.writelines(map(str.encode, WRITERS[format_name](corpus)))
 
 
-def _pieces(mention: Mention) -> tuple[Span, ...]:
+def _fragments(mention: Mention) -> tuple[Span, ...]:
     return mention.fragments or ((mention.start, mention.end),)
 
 
 def _quote(document: Document, mention: Mention) -> str:
-    return " ".join(document.text[start:end] for start, end in _pieces(mention))
+    return " ".join(document.text[start:end] for start, end in _fragments(mention))
 
 
 def _line(document: Document) -> dict[str, Any]:
@@ -79,7 +79,7 @@ def _bioc_document(document: Document, has_documents: bool) -> dict[str, Any]:
             "infons": {"type": m.type}
             | ({"identifier": "|".join(m.concepts)} if m.concepts else {}),
             "text": _quote(document, m),
-            "locations": [{"offset": start, "length": end - start} for start, end in _pieces(m)],
+            "locations": [{"offset": start, "length": end - start} for start, end in _fragments(m)],
         }
         for index, m in enumerate(document.mentions)
     ]

@@ -15,6 +15,7 @@ from bioshift.studies import status
 from bioshift.studies.kinds import KINDS
 from bioshift.studies.kinds.base import StudyKind
 from bioshift.studies.study import load
+from bioshift.wording import listed
 
 STOPPED = {
     "failed": "Runs of this study failed",
@@ -51,7 +52,8 @@ def pick_study(
     if asked and asked != chosen:
         st.warning(plain(f"This workspace has no study {asked!r}, so another is shown."))
     if (kind := KINDS[studies[chosen].design.kind]) not in kinds:
-        st.info(f"This page shows a {kinds[0].noun}, and the chosen study is a {kind.noun}.")
+        shown = listed([each.noun for each in kinds], "or")
+        st.info(f"This page shows a {shown}, and the chosen study is a {kind.noun}.")
         for name in suitable[:1]:
             st.button(plain(f"Open {labels[name]}"), on_click=remember, args=("study", name))
         st.stop()
@@ -89,7 +91,7 @@ def _standing(results: Results) -> None:
 def _unfinished(results: Results) -> None:
     """A study that has stopped must not look as if waiting would help."""
     total = len(results.cells)
-    scores = f"{total - results.unfinished:,} of {total:,} scores are in"
+    scores = f"{total - results.unfinished:,} of {total:,} cells are scored"
     state = status.of_study(load(results.about.id)).state if results.is_live else ""
     if state in STOPPED:
         st.warning(f"{STOPPED[state]}: {scores}.")

@@ -38,7 +38,8 @@ def ranking(results: Results, model: str, target: str) -> pd.DataFrame:
         )
     if not results.is_live and target not in results.corpora:
         raise UserError(
-            f"This study holds no text to set against {target}. Run one on your own corpora."
+            f"This study holds no text to set against {target}. Choose "
+            f"{listed(results.corpora, 'or')}, or run a study on your own corpora."
         )
     means = results.means
     cells = means[(means.model == model) & (means.target == target)].set_index("source")

@@ -136,7 +136,7 @@ def _few_groups(results: Results) -> list[str]:
 def _missing_seeds(results: Results) -> list[str]:
     seeds = results.about.design.seeds
     short = int(results.means.runs.between(1, seeds - 1).sum())
-    return [f"Some of the {seeds} seeds are missing in {counted(short, 'cell')}."] if short else []
+    return [f"Some of the {seeds} seeds are missing in {counted(short, 'mean')}."] if short else []
 
 
 def _inexpressible(results: Results) -> list[str]:

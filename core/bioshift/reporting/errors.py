@@ -74,7 +74,10 @@ def difference(first: Case, second: Case) -> Finding:
         f"{first.measure} ({p_clause(test.p)}).",
         sentences(
             ends and f"Difference: {ends}.",
-            f"The test is paired over {test.groups:,} documents, or groups of them. It compares "
+            test.verdict is not Verdict.SIGNIFICANT
+            and test.low * test.high > 0
+            and "The interval leaves out 0, but the test is the more exact of the two.",
+            f"The test is paired over {counted(test.groups, 'group')} of documents. It compares "
             "these two trained models, and does not count chance in training.",
         ),
     )

@@ -52,12 +52,13 @@ def _splits(results: Results) -> str:
 
 def _sampling(results: Results) -> str:
     design, unit = results.about.design, plural(results.task.example)
+    seeds = f"{'up to ' if results.unfinished else ''}{design.seeds} seeds"
     return sentences(
         design.max_train
         and f"Training used a random sample of at most {design.max_train:,} {unit} of each source.",
         design.max_test
         and f"Scoring used whole documents, up to about {design.max_test:,} {unit} of each target.",
-        f"Scores are means over {design.seeds} seeds." if design.seeds > 1 else "We used one seed.",
+        f"Scores are means over {seeds}." if design.seeds > 1 else "We used one seed.",
     )
 
 

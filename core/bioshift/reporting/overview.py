@@ -19,7 +19,7 @@ from bioshift.reporting.blocks import (
 from bioshift.reporting.compare import comparison as comparisons
 from bioshift.reporting.compare import verdicts
 from bioshift.reporting.compare.comparison import Comparison
-from bioshift.reporting.compare.opening import as_first_shown
+from bioshift.reporting.compare.opening import from_results
 from bioshift.reporting.sections import breakdown, compare, curve, domains, matrix, ranking, shift
 from bioshift.scoring.results import About, Results
 from bioshift.stats.curve import leading_model as leading_curve
@@ -49,7 +49,7 @@ def _distance(results: Results) -> Finding | None:
 
 @lru_cache(maxsize=8)
 def _comparison(results: Results) -> Comparison:
-    return comparisons.compare(as_first_shown(results))
+    return comparisons.compare(from_results(results))
 
 
 def _choice(results: Results) -> Finding:

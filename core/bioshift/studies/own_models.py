@@ -37,6 +37,10 @@ def source(architecture: str) -> tuple[Path, str]:
     return file, kind
 
 
+def is_copy(file: Path) -> bool:
+    return file.parent == workspace.home() / "own-models"
+
+
 def _hash(code: bytes) -> str:
     return hashlib.sha256(code).hexdigest()[:20]
 

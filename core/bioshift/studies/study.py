@@ -102,7 +102,7 @@ def load(name: str) -> StudyPlan:
     for study in sorted(studies, key=lambda study: -max(study.created, study.requested)):
         if name and study.design.name == name:
             return study
-    known = ", ".join(study.id for study in studies[:5]) or "none yet"
+    known = ", ".join(study.design.name or study.id for study in studies[:5]) or "none yet"
     raise UserError(f"There is no study {name!r} in {workspace.home()}. The latest are: {known}.")
 
 

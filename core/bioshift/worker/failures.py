@@ -1,8 +1,10 @@
 """What went wrong, as a cause and a remedy."""
 
 import traceback
+from pathlib import Path
 
 from bioshift.errors import UserError, causes, is_full_disk
+from bioshift.studies import own_models
 from bioshift.studies.status import FULL_DISK
 
 NO_MEMORY = "Memory ran out. Close other programs and resume, or use a smaller batch size or model."
@@ -20,7 +22,12 @@ def explain(error: BaseException) -> str:
         return str(error)
     if isinstance(error, OSError) and error.filename:
         return f"Cannot use {error.filename}: {error.strerror}. Mend that, then resume the study."
-    place = traceback.extract_tb(error.__traceback__)[-1]
+    *_, place = frames = traceback.extract_tb(error.__traceback__)
+    if theirs := [frame for frame in frames if own_models.is_copy(Path(frame.filename))]:
+        return (
+            f"{type(error).__name__} at line {theirs[-1].lineno} of your model's file, in "
+            f"{theirs[-1].name}: {error}. Mend the file, and make the study again."
+        )
     return (
         f"{type(error).__name__} in {place.name}: {error}. "
         "Resume the study to try again; if it recurs, please report it."

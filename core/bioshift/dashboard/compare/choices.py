@@ -53,9 +53,8 @@ def scores_of(source: Results | File) -> Scores:
     if choices := opening.score_choices(source):
         score = choice("Score", choices, "score", format_func=str.capitalize, buttons=True)
     baseline = False
-    if added := opening.added_baseline(source):
-        is_only_rival = len(source.models) == 2
-        baseline = switch(plain(f"Include {added}"), "baseline", default=is_only_rival)
+    if source.kind.compares_models and (added := opening.optional_baseline(source)):
+        baseline = switch(plain(f"Include {added}"), "baseline")
     return opening.from_results(source, score, baseline)
 
 

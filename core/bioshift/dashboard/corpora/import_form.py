@@ -54,7 +54,7 @@ def import_form() -> None:
         name = st.text_input("Name", key="import:name", max_chars=importing.MAX_NAME)
         known = catalogue().get(name.strip().lower())
         domain = st.segmented_control(
-            "Kind of text", DOMAINS, default=known.domain if known else DOMAINS[0], required=True
+            "Text domain", DOMAINS, default=known.domain if known else DOMAINS[0], required=True
         )
     with summary:
         claimed = reading.recognise(files, format_name, Log())

@@ -24,7 +24,7 @@ def schema(record: Record) -> None:
         st.subheader("Entity types")
         edited = _types(current, _mention_types(info.id), key)
         domain = st.selectbox(
-            "Kind of text",
+            "Text domain",
             DOMAINS,
             DOMAINS.index(info.domain),
             key=f"{key}:domain",

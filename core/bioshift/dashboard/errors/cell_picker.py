@@ -5,10 +5,11 @@ import streamlit as st
 from bioshift.dashboard.text import finding
 from bioshift.dashboard.view import arrow_link, choice, controls, named_choice, read_only
 from bioshift.inspection import cases
+from bioshift.reporting.matrices import POOL_ROW
 from bioshift.reporting.sections.common import by_model
 from bioshift.scoring.results import Results
 from bioshift.studies import study as studies
-from bioshift.studies.runs import Cell
+from bioshift.studies.runs import POOL, Cell
 
 ORIGINS = {
     "published": "A paper's printed table",
@@ -58,7 +59,8 @@ def link_to_examples(results: Results, model: str) -> None:
 
 def _narrowed(cells: list[Cell]) -> Cell:
     """One widget for each way in which the cells differ. The default is cross-corpus."""
-    source = choice("Trained on", dict.fromkeys(c.source for c in cells), "source", width=220)
+    sources = {cell.source: POOL_ROW if cell.source == POOL else cell.source for cell in cells}
+    source = named_choice("Trained on", sources, "source", width=220)
     cells = [cell for cell in cells if cell.source == source]
     targets = list(dict.fromkeys(cell.target for cell in cells))
     elsewhere = next((name for name in targets if name != source), None)

@@ -22,7 +22,7 @@ def edit_type_mapping(results: Results) -> None:
     holders = table[table["Shared type"] != ""].groupby("Shared type").Corpus.nunique()
     shared = list(holders.index[holders > 1])
     finding(
-        f"These corpora share {counted(len(shared), 'type')}: {listed(shared)}."
+        f"Two or more of these corpora share {counted(len(shared), 'type')}: {listed(shared)}."
         if shared
         else "These corpora share no type, so no cell between two of them can be scored.",
         "Give two types the same shared name to compare them, or clear one to leave it out. Saving "

@@ -7,7 +7,8 @@ import streamlit as st
 from bioshift.corpora.model import Mention
 from bioshift.dashboard.text import plain
 from bioshift.dashboard.try_it import marking
-from bioshift.dashboard.view import choice, text_hidden
+from bioshift.dashboard.view import choice, recall, text_hidden
+from bioshift.studies import study as studies
 from bioshift.studies.stored_models import StoredModel
 
 LONGEST_TEXT = 20_000  # characters
@@ -23,6 +24,12 @@ def labels(models: dict[str, StoredModel]) -> dict[str, str]:
         run: f"{label} ({models[run].study.title})" if uses[label] > 1 else label
         for run, label in short.items()
     }
+
+
+def of_chosen_study(models: dict[str, StoredModel]) -> str | None:
+    """The first model of the study that the other pages show."""
+    chosen = next((study for study in studies.stored() if study.id == recall("study")), None)
+    return next((run for run in models if chosen and run in chosen.runs), None)
 
 
 def text_field(model: StoredModel) -> str:

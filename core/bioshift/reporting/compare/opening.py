@@ -39,19 +39,20 @@ def score_choices(results: Results) -> dict[str, str]:
     return {m.option: k for k, m in metrics.items() if m.option and results.cells[k].notna().any()}
 
 
-def added_baseline(results: Results) -> str | None:
-    """The baseline, if the study ran it without being asked to."""
-    return next(iter(results.cells.loc[results.cells["baseline"], "model"]), None)
+def optional_baseline(results: Results) -> str | None:
+    """The baseline, if the study ran it unasked and has other models to compare."""
+    added = results.cells.loc[results.cells["baseline"], "model"]
+    return next(iter(added), None) if len(results.models) > 2 else None
 
 
 def from_results(results: Results, score: str | None = None, baseline: bool = False) -> Scores:
     """A study's in-corpus cells. A baseline that nobody asked for joins only with `baseline`.
 
-    It would otherwise cost every comparison some power.
+    It would otherwise cost every comparison some power. It always joins if it is the one rival.
     """
     if not results.kind.compares_models:
         raise UserError(
-            f"{results.about.id} is a {results.kind.noun}, which the Transfer page shows. "
+            f"“{results.about.title}” is a {results.kind.noun}, which the Transfer page shows. "
             "To compare models, choose a cross-validation or a transfer study."
         )
     column = score_choices(results).get(score or "", "f1")
@@ -68,7 +69,7 @@ def from_results(results: Results, score: str | None = None, baseline: bool = Fa
         corpus_domains={name: facts.domain for name, facts in results.about.corpora.items()},
         remarks=tuple(_remarks(results, metric)),
         cautions=(*caveats.overlaps(results), *caveats.of_method(results)),
-        in_corpus_only=results.kind.is_matrix,
+        in_corpus_only=results.kind.is_matrix and len(results.corpora) > 1,
     )
     if provenance := results.about.provenance:  # its adapted encoders may not be on this machine
         own = {model: facts for model, facts in provenance.models.items() if facts.parent}
@@ -76,15 +77,10 @@ def from_results(results: Results, score: str | None = None, baseline: bool = Fa
         parents = {model: facts.parent for model, facts in own.items()}
         sizes = {model: facts.layers * facts.width**2 for model, facts in own.items()}
         scores = replace(scores, parents=parents, model_domains=domains, sizes=sizes)
-    if (added := added_baseline(results)) and not baseline:
+    if (added := optional_baseline(results)) and not baseline:
         scores = _set_aside(scores, added)
     # The names in another's study must not be looked up as paths on this machine.
     return catalogued(scores, are_local=results.is_live)
-
-
-def as_first_shown(results: Results) -> Scores:
-    """The scores that Compare models opens with. A baseline joins only if it is the one rival."""
-    return from_results(results, baseline=len(results.models) == 2)
 
 
 def _remarks(results: Results, metric: Metric) -> list[str]:

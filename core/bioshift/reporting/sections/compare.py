@@ -8,7 +8,7 @@ import pandas as pd
 from bioshift.reporting.blocks import Block, Caution, Chart, Finding, Heading, Note, PageLink, Table
 from bioshift.reporting.compare import tables, verdicts
 from bioshift.reporting.compare.comparison import Comparison, compare, natural_reference
-from bioshift.reporting.compare.opening import as_first_shown, from_results
+from bioshift.reporting.compare.opening import from_results
 from bioshift.reporting.figures.comparison import difference_figure, score_figure
 from bioshift.reporting.figures.critical_difference import critical_difference_figure
 from bioshift.scoring.results import Results
@@ -20,7 +20,7 @@ MOST_ROWS_DRAWN = 120
 
 def blocks(results: Results) -> Iterator[Block]:
     """The comparison as its page opens, before the reader has chosen anything."""
-    scores = as_first_shown(results)
+    scores = from_results(results)
     return of_comparison(compare(scores, natural_reference(scores)))
 
 

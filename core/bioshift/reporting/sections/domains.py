@@ -30,15 +30,15 @@ def overestimate_finding(results: Results) -> Finding:
         return why_no_transfer(results)
     verb = "overestimates" if found.is_consistent else "does not consistently overestimate"
     evidence = (
-        "by the whole of its 95% interval" if found.has_intervals else "with no interval to test"
+        "is clearly lower (its 95% interval lies below)" if found.has_intervals else "is lower"
     )
     both = found.by_relation
     return Finding(
         f"In-corpus testing {verb}: a cross-corpus model scores {versus(found.mean_drop)} the "
         "target's own.",
         sentences(
-            f"The score is lower in {found.lower} of the {counted(found.cells, 'cell')} of "
-            f"{counted(found.models, 'model')}, {evidence}.",
+            f"Over {counted(found.models, 'model')}, the score {evidence} in {found.lower} of "
+            f"{counted(found.cells, 'cell')}.",
             found.changes_relation
             and not found.keeps_relation
             and "Each of these cells changes the relation as well as the text.",

@@ -69,13 +69,14 @@ def gap_finding(results: Results, model: str) -> Finding:
         f"the {results.about.baseline} baseline": gap.over_baseline,
     }
     margins = [f"{versus(lead)} {name}" for name, lead in yardsticks.items() if lead is not None]
-    types = ", each on the types that its corpora share" if results.task.maps_types else ""
+    shared = results.task.maps_types
     return Finding(
         f"{model} scores {percent(gap.in_corpus)} {results.measure} in-corpus and "
-        f"{percent(gap.cross_corpus)} cross-corpus.",
+        f"{percent(gap.cross_corpus)} cross-corpus{', on shared types' if shared else ''}.",
         sentences(
             margins and f"The cross-corpus score is {listed(margins)}.",
-            f"Both means cover the same {counted(gap.cells, 'cell')}{types}.",
+            f"Both means cover the same {counted(gap.cells, 'cell')}.",
+            shared and "The diagonal differs: it scores all of a corpus's own types.",
             recipe_note(results, model),
         ),
     )

@@ -42,7 +42,8 @@ def lead_finding(results: Results) -> Finding:
     first, score = lead.model, f"{percent(lead.f1)} {results.measure}"
     scope = sentences(
         f"The means cover the {counted(lead.cells, 'cross-corpus cell')} that every model has.",
-        lead.unranked and f"Not ranked, for having none: {listed(lead.unranked)}.",
+        lead.unranked
+        and f"Left out, since they have no cross-corpus cell: {listed(lead.unranked)}.",
         provisional(results),
     )
     if not lead.rival:

@@ -17,6 +17,10 @@ from bioshift.wording import counted, listed, p_clause, percent, points, sentenc
 FORMATS = {name.capitalize(): "%.3f" for name in sources.NAMES.values()}
 FORMATS |= {"Mean rank": "%.2f", "Gap in mention distances": "%.1f"}
 FORMATS |= {"ρ within targets": "%.2f", "p (Holm)": "%.3f"}
+OTHER_MEASURES = (
+    "The other measures need the corpora's text, which reports and packs leave out. "
+    "`bioshift sources` adds them, and may rank the sources otherwise."
+)
 
 
 def blocks(results: Results, model: str) -> Iterator[Block]:
@@ -54,7 +58,7 @@ def for_target(results: Results, model: str, target: str) -> Iterator[Block]:
 
 def _missing(results: Results, model: str, target: str) -> str:
     if not results.is_live:
-        return "The other measures need the corpora's text, which this study does not hold."
+        return ""
     has_vectors = results.means.distance[results.means.model == model].notna().any()
     is_outside = target not in results.corpora
     if has_vectors and is_outside and "centre" not in sources.ranking(results, model, target):
@@ -74,14 +78,16 @@ def nearest_finding(results: Results, model: str, target: str) -> Finding:
         return Finding(f"No distance to {target} is known for every source.")
     first = list(table.index[table.mean_rank == table.mean_rank.min()])
     basis = f"the mean rank of {len(used)} measures" if len(used) > 1 else used[0]
-    opening = "The nearest source" if len(first) == 1 else "The equally near sources"
+    opening = "The nearest source" if len(first) == 1 else "Tied as the nearest source"
     sentence = f"{opening} for {target}, by {basis}: {listed(first)}."
+    alone = not results.is_live and OTHER_MEASURES
     if table.f1.isna().any() or results.task.maps_types:
-        return Finding(sentence)
+        return Finding(sentence, sentences(alone))
     best = table.f1.idxmax()
     outcome = f"Its labels, which the ranking does not use, show that {model} does best from {best}"
     rival = "" if best in first else f", against {percent(table.f1[first[0]])} from {first[0]}"
-    return Finding(sentence, f"{outcome}: {percent(table.f1[best])} {results.measure}{rival}.")
+    outcome += f": {percent(table.f1[best])} {results.measure}{rival}."
+    return Finding(sentence, sentences(outcome, alone))
 
 
 def trust_finding(results: Results, model: str) -> Finding:

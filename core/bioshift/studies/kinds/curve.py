@@ -11,6 +11,8 @@ import pandas as pd
 
 from bioshift.corpora.model import CorpusInfo
 from bioshift.errors import UserError
+from bioshift.models import specs
+from bioshift.models.names import ModelName
 from bioshift.studies import steps
 from bioshift.studies.design import Design
 from bioshift.studies.kinds.base import (
@@ -25,6 +27,7 @@ from bioshift.studies.runs import Cell
 from bioshift.studies.type_mapping import shared_types
 from bioshift.tasks import TASKS
 from bioshift.tasks.scorer import Measured
+from bioshift.wording import sentences
 
 SIZES = (10, 50, 200)  # beside none and all
 
@@ -97,11 +100,13 @@ class LearningCurve(StudyKind):
         (source, target), (trained, scored) = design.corpora, split_names(design)
         sizes = ", ".join(map(str, cells.labelled.unique()))
         types = " for the types that both annotate" if TASKS[design.task].maps_types else ""
-        return (
+        return sentences(
             f"Each model was trained on nested random samples ({sizes} documents) of the {trained} "
             f"of {target}, alone and together with {source}, and scored on the {scored} of "
-            f"{target}{types}. A network that trained on a small sample got more epochs, up to "
-            f"{steps.MOST_SAMPLE_EPOCHS}, to reach about {steps.FEWEST_SAMPLE_STEPS} steps."
+            f"{target}{types}.",
+            any(specs.of_name(ModelName.parse(model)).defaults for model in design.models)
+            and "A network that trained on a small sample got more epochs, up to "
+            f"{steps.MOST_SAMPLE_EPOCHS}, to reach about {steps.FEWEST_SAMPLE_STEPS} steps.",
         )
 
     def notes(self, design: Design) -> list[str]:
