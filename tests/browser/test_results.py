@@ -26,7 +26,7 @@ def test_a_relation_study_from_the_overview_to_a_projection(server, visit):
     study = planned(*SAMPLES, models=["<i>m</i>"], max_test=100)
     finish(study, study.cells[:-1])
     tab = visit(server, "overview", study=study.id)
-    assert "17 of 18 scores are in" in tab.text()
+    assert "17 of 18 cells are scored" in tab.text()
     assert "Both means cover the same 4 cells" in tab.text()
 
     scores = 100 * cell_scores(finish(study)).query("not baseline").f1

@@ -91,6 +91,9 @@ def test_opening_replaces_nothing_and_can_be_undone():
     assert {about.id for about in added} == {about.id for about in opened}
     assert [(about.origin, about.citation) for about in added] == [("packed", "")] * 2
     for about in added:
+        assert about.id in CliRunner().invoke(app, ["study", "list"]).output
+        refused = CliRunner().invoke(app, ["study", "show", about.id])
+        assert "read-only" in f"{refused.exception}{refused.output}"
         assert CliRunner().invoke(app, ["study", "delete", about.id, "-y"]).exit_code == 0
     assert study_index.available() == before
 

@@ -30,6 +30,7 @@ START_UP = 5.0  # seconds of imports
 SEARCH_EPOCHS = 24  # early stopping, then training again for the best number
 SCORING_SHARE = 1 / 3  # of training's work on a word, which also has a backward pass
 LIKE_RUNS = 3  # how many timed runs, the nearest in work, give a throughput
+TINY = 5  # times fewer words
 HISTORY = 200  # runs of the first seed, from the newest studies
 REFERENCE = Path(__file__).with_name("throughput.json")
 
@@ -56,8 +57,11 @@ def of_design(design: Design, device: str = "auto") -> Estimate:
     """
     jobs = plan(design, _resolve_offline).jobs()
     pending = [job for job in jobs if not status.is_finished(job)]
-    known = history(has_gpu() if device == "auto" else device != "cpu")
-    seconds = {job.id: _expected(job, known) for job in pending}
+    on_gpu = has_gpu() if device == "auto" else device != "cpu"
+    known = history(on_gpu)
+    seconds = {
+        job.id: _expected(job, known if on_gpu else _not_tiny(known, job)) for job in pending
+    }
     timed = {timing[:3] for timing in known}
     untimed = sum(seconds[job.id] for job in pending if _described(job)[:3] not in timed)
     total = sum(seconds.values())
@@ -89,6 +93,12 @@ def history(on_gpu: bool) -> list[Timing]:
         if len(jobs) < HISTORY:
             jobs |= {job.id: job for job in study.jobs() if not job.run.seed}
     return [timing for job in jobs.values() if (timing := _timed(job, on_gpu))]
+
+
+def _not_tiny(known: list[Timing], job: Job) -> list[Timing]:
+    """A run far smaller than the job is mostly overhead, so the reference CPU says more."""
+    wanted = _described(job)
+    return [t for t in known if t.work / t.size * TINY > wanted.work / wanted.size]
 
 
 def _expected(job: Job, known: list[Timing]) -> float:

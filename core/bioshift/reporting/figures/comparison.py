@@ -1,5 +1,7 @@
 """The corpus x model table as a picture, and differences with their intervals."""
 
+from __future__ import annotations
+
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go

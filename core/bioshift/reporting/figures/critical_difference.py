@@ -1,5 +1,7 @@
 """Demšar's critical-difference diagram. Its bars come from the p-values, so the two agree."""
 
+from __future__ import annotations
+
 import math
 
 import plotly.graph_objects as go

@@ -1,5 +1,7 @@
 """A learning curve, with and without the source."""
 
+from __future__ import annotations
+
 import numpy as np
 import plotly.graph_objects as go
 

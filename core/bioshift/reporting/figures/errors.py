@@ -1,5 +1,7 @@
 """A cell's score by bucket, and by threshold."""
 
+from __future__ import annotations
+
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go

@@ -1,5 +1,7 @@
 """Training loss by epoch: a panel for each model, a line for each run or for their median."""
 
+from __future__ import annotations
+
 import math
 import statistics
 from collections.abc import Mapping, Sequence

@@ -1,5 +1,7 @@
 """A source x target matrix, with its baselines in rows beneath it."""
 
+from __future__ import annotations
+
 from typing import Any
 
 import numpy as np

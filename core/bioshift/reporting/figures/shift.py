@@ -1,5 +1,7 @@
 """Context vectors in a plane, and F1 against the distance between corpora."""
 
+from __future__ import annotations
+
 import re
 from collections.abc import Sequence
 from functools import lru_cache

@@ -1,5 +1,7 @@
 """Each measure of distance against the score that it should predict."""
 
+from __future__ import annotations
+
 import plotly.graph_objects as go
 
 from bioshift.inspection import sources

@@ -4,6 +4,8 @@ Start a figure with `new_figure()` and leave text, grid and background colours u
 fills them in for light or dark, and everywhere else the template's light ones apply.
 """
 
+from __future__ import annotations
+
 import html
 import re
 import textwrap
@@ -12,7 +14,6 @@ from collections.abc import Iterable
 from typing import Any
 
 import plotly.graph_objects as go
-from plotly.colors import make_colorscale
 
 INK = "#0b1419"  # text on a pale or middling fill, in light and in dark
 ACCENT = "#1f8a9e"  # the thing to look at
@@ -41,8 +42,8 @@ TEMPLATE: dict[str, Any] = {
         "plot_bgcolor": "white",
         "colorway": PALETTE,
         "colorscale": {
-            "sequential": make_colorscale(SEQUENTIAL),
-            "diverging": make_colorscale(DIVERGING),
+            "sequential": [[step / 4, colour] for step, colour in enumerate(SEQUENTIAL)],
+            "diverging": [[step / 4, colour] for step, colour in enumerate(DIVERGING)],
         },
         "margin": {"l": 10, "r": 10, "t": 36, "b": 10, "pad": 6},
         "xaxis": _AXIS | {"showgrid": False},

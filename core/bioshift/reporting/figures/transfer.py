@@ -1,5 +1,7 @@
 """Models in-corpus and cross-corpus, and transfer within and across text domains."""
 
+from __future__ import annotations
+
 from typing import Any
 
 import numpy as np
