@@ -56,7 +56,7 @@ def test_a_real_cross_validation(server, workspace, visit):
     (row,) = table(tab, 0)
     assert row["Difference"] == f"−{-100 * d.mean():.2f}"
     assert row["Verdict"] == "dictionary is better"
-    assert "Difference in overlap F1" in table(tab.click("Overlap"), 0)[0]
+    assert "in points of overlap F1" in tab.click("Overlap").text()
     assert "Only bert-tiny has scores" in tab.click("Subword").text()
 
 

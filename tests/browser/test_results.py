@@ -34,7 +34,7 @@ def test_a_relation_study_from_the_overview_to_a_projection(server, visit):
     assert "<i>m</i> scores" in tab.text()
     assert [text[:4] for text in matrix_text(tab)] == [f"{score:.1f}" for score in scores]
     assert "always unrelated" in tab.text()
-    table = pd.read_csv(io.BytesIO(tab.click("This model's cells in full").download("CSV")))
+    table = pd.read_csv(io.BytesIO(tab.click("The cells of <i>m</i> in full").download("CSV")))
     assert table["Macro-F1"].tolist() == pytest.approx(scores.tolist())
     assert (table["95% low"] < table["Macro-F1"]).all()
 

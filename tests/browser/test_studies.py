@@ -108,7 +108,7 @@ def test_a_failed_study_names_the_cause_and_can_be_deleted(server, visit):
     )
     assert "pair to learn from. Train on more" in tab.text()
     assert tab.main.locator("code").first.inner_text() == "bioshift corpus check"
-    assert "Runs of this study failed: 0 of 12 scores" in tab.go_to("Overview").text()
+    assert "Runs of this study failed: 0 of 12 cells" in tab.go_to("Overview").text()
     tab.click("See its runs")
     runs = csv.DictReader(io.StringIO(tab.click("Runs").download("CSV").decode("utf-8-sig")))
     assert [run["State"] for run in runs] == ["failed"] * 12

@@ -182,7 +182,7 @@ def overestimate():
             THREE, "xyz"
         ),
         "25.0 points below if the source annotates the same relation, and 30.0": said(THREE, "xxz"),
-        "not consistently overestimate ... 0 of the 6": said(np.full((3, 3), 0.6), "xxx"),
+        "not consistently overestimate ... 0 of 6": said(np.full((3, 3), 0.6), "xxx"),
     }
 
 
