@@ -14,6 +14,8 @@ NO_CONCEPT = ("", "-", "-1", "None")
 NO_RELATION = re.compile(
     r"(?i)(0|-1)([.,]0)?|(\w+-)?false|no?|none|neg(ative)?|(no[nt]?|un)[ _-]?(rel|relation|related)"
 )
+# tmVar's form, as in p|SUB|V|173|L, whose bars and plus signs join no ids.
+VARIANT_ID = re.compile(r"(tmVar:)?[cgmnpr]?\|\w+\|")
 UNTYPED, UNTYPED_RELATION = "Entity", "related"
 
 
@@ -81,5 +83,10 @@ def place(path: PurePosixPath, line: int | None) -> str:
 @lru_cache(maxsize=1 << 16)  # mentions of one concept share one tuple
 def concept_ids(cell: str) -> tuple[str, ...]:
     """The ids of a composite mention are joined by bars, commas, semicolons or plus signs."""
-    ids = (part.strip() for part in re.split(r"[|,;+]", cell))
+    listed = (part.strip() for part in re.split(r"[,;]", cell))
+    ids = (
+        part.strip()
+        for one in listed
+        for part in ([one] if VARIANT_ID.match(one) else re.split(r"[|+]", one))
+    )
     return tuple(dict.fromkeys(part for part in ids if part not in NO_CONCEPT))

@@ -1,13 +1,15 @@
 """Put a corpus in the workspace. Nothing is written until all of it has been read."""
 
+import re
 from collections import Counter
+from contextlib import suppress
 from dataclasses import replace
 
 from bioshift.corpora import fetch, samples, schemas, store
-from bioshift.corpora.catalogue import Known, catalogue
+from bioshift.corpora.catalogue import Known, catalogue, entry_of
 from bioshift.corpora.draft import Log
 from bioshift.corpora.files import File, gather
-from bioshift.corpora.model import DOMAINS, SPLITS, CorpusInfo, Schema
+from bioshift.corpora.model import DOMAINS, SPLITS, CorpusInfo, Document, Schema
 from bioshift.corpora.reading import Options, Reading, read_drafts, read_files
 from bioshift.errors import UserError
 
@@ -31,19 +33,7 @@ def add(
     domain = domain and checked_domain(domain)
     if not overwrite:
         _refuse_if_taken(name)
-    if known := catalogue().get(name.lower()):
-        reading = read_files(files, _with_defaults(options, known))
-        _check_is(known, reading)
-    else:
-        reading = read_files(files, options)
-        likeliest = "clinical" if CLINICAL_FORMATS & set(reading.formats) else "scientific"
-        schema = schemas.propose(reading.documents, reading.formats)
-        if proteins := schemas.as_proteins(
-            schemas.mention_types(reading.documents), reading.formats
-        ):
-            kept = "--format interaction-typed keeps them apart"
-            reading.log.repairs[f"types studied as {schemas.PROTEIN}; {kept}"] = len(proteins)
-        known = Known(name, name, likeliest, "", "", schema, 0)
+    reading, known = _as_catalogued(files, name, options) or _as_own(files, name, options)
     known = replace(known, domain=domain or known.domain)
     known = replace(known, credit=credit or known.credit, licence=licence or known.licence)
     with store.lock():
@@ -52,19 +42,43 @@ def add(
         return _save(reading, known)
 
 
+def _as_catalogued(files: list[File], name: str, options: Options) -> tuple[Reading, Known] | None:
+    known = catalogue().get(name.lower())
+    if not known:
+        return None
+    if known.reserves_name:
+        return _checked(known, _read(files, options, known)), known
+    if (stored := store.find(name)) and not entry_of(stored.info):
+        return None
+    with suppress(UserError):
+        reading = _checked(known, _read(files, options, known))
+        if len(reading.documents) == known.documents:
+            return reading, known
+    return None
+
+
+def _as_own(files: list[File], name: str, options: Options) -> tuple[Reading, Known]:
+    reading = read_files(files, options)
+    likeliest = "clinical" if CLINICAL_FORMATS & set(reading.formats) else "scientific"
+    schema = schemas.propose(reading.documents, reading.formats)
+    if proteins := schemas.as_proteins(schemas.mention_types(reading.documents), reading.formats):
+        kept = "--format interaction-typed keeps them apart"
+        reading.log.repairs[f"types studied as {schemas.PROTEIN}; {kept}"] = len(proteins)
+    return reading, Known(name, name, likeliest, "", "", schema, 0)
+
+
 def import_known(known: Known, progress: fetch.Progress | None = None) -> store.Record:
-    options = _with_defaults(Options(), known)
     if known.synthetic:
+        options = _with_defaults(Options(), known)
         reading = read_drafts(samples.drafts(known.name, known.documents), [], options, Log())
     elif path := fetch.local_copy(known):
-        reading = read_files(gather([path]), options)
-        _check_is(known, reading)
+        reading = _checked(known, _read(gather([path]), Options(), known))
     elif known.obtain:
         raise UserError(
             f"{known.title} needs a data-use agreement. {known.obtain} {fetch.how_to_supply(known)}"
         )
     else:
-        reading = _downloaded(known, options, progress)
+        reading = _downloaded(known, progress)
     with store.lock():
         return store.find(known.name) or _save(reading, known)
 
@@ -78,9 +92,8 @@ def edit(record: store.Record, schema: Schema, domain: str = "") -> store.Record
 
 
 def first_schema(record: store.Record) -> Schema:
-    known = catalogue().get(record.info.name)
-    if known:
-        return known.schema
+    if known := entry_of(record.info):
+        return _schema(known, store.load(record.info.id).documents)
     return schemas.propose(store.load(record.info.id).documents, record.formats)
 
 
@@ -114,20 +127,37 @@ def _with_defaults(options: Options, known: Known) -> Options:
     return Options(options.format or known.format, columns, options.group_column, pattern, **facts)
 
 
-def _check_is(known: Known, reading: Reading) -> None:
-    schema, found = known.schema, schemas.mention_types(reading.documents)
+def _read(files: list[File], options: Options, known: Known) -> Reading:
+    own = [file for file in files if not (known.skip and re.search(known.skip, str(file.path)))]
+    reading = read_files(own, _with_defaults(options, known))
+    if skipped := len(files) - len(own):
+        reading.log.repairs[f"files left out, which are no part of {known.title}"] = skipped
+    return reading
+
+
+def _schema(known: Known, documents: list[Document]) -> Schema:
+    if not known.is_one_type:
+        return known.schema
+    (studied,) = known.schema.entity_types
+    return schemas.merged(known.schema, dict.fromkeys(schemas.mention_types(documents), studied))
+
+
+def _checked(known: Known, reading: Reading) -> Reading:
+    schema = _schema(known, reading.documents)
+    found = schemas.mention_types(reading.documents)
     if known.synthetic or found.keys().isdisjoint([*schema.entity_types, *schema.merged_types]):
         raise UserError(
             f"The name {known.name!r} belongs to {known.title}, and these files are another "
             "corpus. Choose another name for them."
         )
+    return reading
 
 
-def _downloaded(known: Known, options: Options, progress: fetch.Progress | None) -> Reading:
+def _downloaded(known: Known, progress: fetch.Progress | None) -> Reading:
     """Some downloads have no published checksum, so their content is checked too."""
     files = fetch.download(known, progress)
     try:
-        reading = read_files(files, options)
+        reading = _read(files, Options(), known)
     except UserError as error:
         fault = f"cannot be read ({error})"
     else:
@@ -146,7 +176,7 @@ def _save(reading: Reading, known: Known) -> store.Record:
         id="",
         name=known.name,
         domain=known.domain,
-        schema=known.schema,
+        schema=_schema(known, documents),
         documents={split: sizes[split] for split in SPLITS},
         mentions=schemas.mention_types(documents).total(),
         relations=schemas.relation_types(documents).total(),

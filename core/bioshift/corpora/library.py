@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from difflib import get_close_matches
 
 from bioshift.corpora import store
-from bioshift.corpora.catalogue import Known, catalogue
+from bioshift.corpora.catalogue import Known, catalogue, entry_of
 from bioshift.corpora.fetch import Progress, local_copy
 from bioshift.corpora.model import Corpus, CorpusInfo
 from bioshift.corpora.store import load
@@ -26,6 +26,7 @@ class Entry:
     synthetic: bool = False
     credit: str = ""
     licence: str = ""
+    family: str = ""  # of corpora that annotate the same thing
 
     @property
     def tasks(self) -> str:
@@ -66,12 +67,17 @@ def entries() -> list[Entry]:
     for known in catalogue().values():
         is_here = known.synthetic or local_copy(known)
         status = "available" if is_here else "gated" if known.obtain else "download"
-        listed[known.name] = _entry(known, status, known.documents)
+        listed[known.name] = _entry(known, status, known.documents, known.family)
+    own = set()
     for stored in (found.info for found in store.records()):
-        listed[stored.name] = _entry(stored, "stored", sum(stored.documents.values()))
-    return sorted(listed.values(), key=lambda entry: entry.name in catalogue())
+        if not (entry := entry_of(stored)):
+            own.add(stored.name)
+            listed.pop(stored.name.lower(), None)
+        size = sum(stored.documents.values())
+        listed[stored.name] = _entry(stored, "stored", size, entry.family if entry else "")
+    return sorted(listed.values(), key=lambda entry: entry.name not in own)
 
 
-def _entry(corpus: Known | CorpusInfo, status: str, documents: int) -> Entry:
+def _entry(corpus: Known | CorpusInfo, status: str, documents: int, family: str) -> Entry:
     facts = (bool(corpus.schema.pairs), documents, corpus.synthetic, corpus.credit, corpus.licence)
-    return Entry(corpus.name, corpus.title, corpus.domain, status, *facts)
+    return Entry(corpus.name, corpus.title, corpus.domain, status, *facts, family)

@@ -59,6 +59,7 @@ class Schema:
     pairs: tuple[tuple[str, str], ...] = ()  # unordered type pairs that can be related, each sorted
     meaning: str = ""  # what "related" means; corpora with equal meanings annotate one relation
     merged_types: dict[str, str] = field(default_factory=dict)  # the file's type -> a studied type
+    directed: tuple[str, ...] = ()  # the relation types whose head and tail cannot be swapped
 
     @classmethod
     def of(
@@ -68,6 +69,7 @@ class Schema:
         pairs: Iterable[Sequence[str]] = (),
         meaning: str = "",
         merged_types: dict[str, str] | None = None,
+        directed: Iterable[str] = (),
     ) -> "Schema":
         """A schema from lists in any order, as JSON, TOML and forms give them."""
         return cls(
@@ -76,6 +78,7 @@ class Schema:
             tuple(sorted({(min(pair), max(pair)) for pair in pairs})),
             meaning,
             dict(sorted((merged_types or {}).items())),
+            tuple(sorted(set(directed))),
         )
 
     def studied_type(self, mention: Mention) -> str | None:

@@ -71,7 +71,7 @@ def checked_document(draft: Draft, log: Log) -> Document:
 
 
 def _with_whole_ids(placed: Placed, draft: Draft) -> Placed:
-    """A relation may name an id that holds separators, such as the variant p|SUB|R|987|Q."""
+    """A relation may name an id that holds separators, such as a complex of two genes."""
     for whole in sorted({end for relation in draft.concept_relations for end in relation[1:]}):
         if len(parts := set(concept_ids(whole))) > 1:
             placed = [
@@ -184,6 +184,9 @@ def _settle(text: str, mark: Mark, spans: Spans, log: Log) -> Spans:
             spans = moved
         elif _inside(text, spans) and _resembles(text, spans, quote):
             log.repairs["mentions quoted with other case, punctuation or gaps"] += 1
+        elif _inside(text, spans) and _resembles(text, _widened(text, spans), quote):
+            log.repairs["mentions widened to the whole words that they quote"] += 1
+            spans = _widened(text, spans)
         else:
             found = _covered(text, spans)[:80]
             log.problem(
@@ -227,6 +230,17 @@ def _resembles(text: str, spans: Spans, quote: str) -> bool:
     readings = (spans, ordered, ((ordered[0][0], ordered[-1][1]),))
     wanted = letters(quote)
     return bool(wanted) and any(letters(_covered(text, way)) == wanted for way in readings)
+
+
+def _widened(text: str, spans: Spans) -> Spans:
+    widened = []
+    for start, end in spans:
+        while not is_whole_words(text, start, start):
+            start -= 1
+        while not is_whole_words(text, end, end):
+            end += 1
+        widened.append((start, end))
+    return tuple(widened)
 
 
 def _trimmed(text: str, spans: Spans) -> Spans:

@@ -114,6 +114,7 @@ def merged(schema: Schema, merges: dict[str, str]) -> Schema:
         [(renamed(first), renamed(second)) for first, second in schema.pairs],
         schema.meaning,
         {old: new for old, new in all_merges.items() if new and old != new},
+        schema.directed,
     )
 
 
@@ -123,15 +124,17 @@ def edited(
     relation_types: Sequence[str] | None,
     pairs: Iterable[Sequence[str]] | None,
     meaning: str | None,
+    directed: Iterable[str] | None = None,
 ) -> Schema:
     """The schema with the given parts replaced. A type that goes takes its pairs with it."""
-    kinds = entity_types or schema.entity_types
+    kinds, relations = entity_types or schema.entity_types, relation_types or schema.relation_types
     return Schema.of(
         kinds,
-        relation_types or schema.relation_types,
+        relations,
         pairs or [pair for pair in schema.pairs if set(pair) <= set(kinds)],
         schema.meaning if meaning is None else " ".join(meaning.split()),
         schema.merged_types,
+        set(schema.directed) & set(relations) if directed is None else directed,
     )
 
 
@@ -145,6 +148,7 @@ def check(schema: Schema, documents: list[Document], current: Schema) -> None:
         ("merged type", schema.merged_types, in_files),
         ("entity type", schema.entity_types, entity_types),
         ("relation type", schema.relation_types, known_relations),
+        ("directed type", schema.directed, set(schema.relation_types)),
         ("paired type", paired, set(schema.entity_types)),
     ):
         if unknown := sorted(set(named) - known):

@@ -51,7 +51,10 @@ def assign_splits(documents: list[Document]) -> str:
     spanning = sum(len(splits) > 1 and "test" in splits for splits in splits_of_group.values())
     if not (sizes["train"] and sizes["test"]) or sizes[""] > len(documents) / 2:
         _deal(documents, FRESH_SHARES)
-        return "Split 70/10/20 by group, since the files give no train and test split."
+        return (
+            "Split 70/10/20 by group, since the files give no train and test split. To score on "
+            "all of it, name it with --target."
+        )
     if spanning:
         _deal(documents, FRESH_SHARES)
         return f"Split 70/10/20 by group, since {spanning:,} groups span the files' train and test."

@@ -10,7 +10,7 @@ from functools import lru_cache
 import numpy as np
 
 from bioshift.corpora import library, overlap, passages
-from bioshift.corpora.catalogue import catalogue
+from bioshift.corpora.catalogue import entry_of
 from bioshift.studies import training_text
 from bioshift.studies.runs import Run
 from bioshift.studies.training_text import TrainingText
@@ -57,7 +57,7 @@ def _read_before(corpus_id: str, text: TrainingText | None) -> list[int]:
         return []
     corpus = library.load(corpus_id)
     # A record has no text to confirm an id by, but the catalogue's ids are known to be PubMed's.
-    keys = overlap.corpus_keys(corpus_id, by_any_id=corpus.info.name in catalogue())
+    keys = overlap.corpus_keys(corpus_id, by_any_id=bool(entry_of(corpus.info)))
     return [
         index
         for index, document in enumerate(corpus.documents)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from bioshift.corpora.catalogue import catalogue
+from bioshift.corpora.catalogue import entry_of
 from bioshift.corpora.model import Corpus, CorpusInfo, Document, Schema
 from bioshift.errors import UserError
 from bioshift.tasks.base import Preset, Task
@@ -56,7 +56,7 @@ class Entities(Task):
             raise UserError(f"{corpus.name} has no entity types to study. Edit its schema.")
 
     def subset(self, corpus: CorpusInfo, subset: Subset, paper: bool, rule: str | None) -> Subset:
-        known = catalogue().get(corpus.name)
+        known = entry_of(corpus)
         keeps_types = bool(paper and subset.folds and known and known.paper_keeps_types)
         return replace(subset, unmerged=keeps_types)
 

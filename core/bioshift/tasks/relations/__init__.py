@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from bioshift.corpora.catalogue import catalogue
+from bioshift.corpora.catalogue import entry_of
 from bioshift.corpora.model import Corpus, CorpusInfo, Document
 from bioshift.errors import UserError
 from bioshift.tasks.base import Preset, Task
@@ -63,7 +63,7 @@ class Relations(Task):
             )
 
     def subset(self, corpus: CorpusInfo, subset: Subset, paper: bool, rule: str | None) -> Subset:
-        known = catalogue().get(corpus.name)
+        known = entry_of(corpus)
         usual = ((known and known.paper_rule) or "gu") if paper else subset.rule
         return replace(subset, rule=rule or usual, all_related=paper)
 
