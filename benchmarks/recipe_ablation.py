@@ -20,7 +20,7 @@ from bioshift.studies.design import Design
 from bioshift.studies.plan import plan
 from bioshift.studies.runs import POOL, Cell
 from bioshift.studies.study import StudyPlan
-from bioshift.studies.type_mapping import shared_types
+from bioshift.studies.type_mapping import ENTITY_TYPES
 from bioshift.tasks import count_scores
 from bioshift.tasks.entities import tagging
 from bioshift.tasks.entities.matching import Matching
@@ -73,8 +73,10 @@ def entity_variants(study: StudyPlan, cell: Cell, stored: trained.Trained) -> Sc
     data, documents = of_subset(study.task, cell.subset)
     model = evaluate.adapted(study.runs[cell.run], stored, cell.subset)[0].model
     own = {name: name for name in model.types}
-    gold_types = own if cell.source == cell.target else shared_types(study.corpora[cell.target])
-    types = own if cell.source in (cell.target, POOL) else shared_types(study.corpora[cell.source])
+    gold_types = own if cell.source == cell.target else ENTITY_TYPES.of(study.corpora[cell.target])
+    types = (
+        own if cell.source in (cell.target, POOL) else ENTITY_TYPES.of(study.corpora[cell.source])
+    )
 
     def f1(tags: np.ndarray) -> float:
         found = tagging.to_spans(tags, model.types, data.table, data.words)

@@ -32,7 +32,7 @@ def matrix_of(m, distance=None, domains=None, meanings=None, provenance=None, **
     sources, targets = np.shape(m)
     names = [f"c{i}" for i in range(targets)]
     facts = map(CorpusFacts, domains or "s" * targets, meanings or names)
-    design = Design(models=tuple(models), pooled=sources > targets)
+    design = Design(corpora=tuple(names), models=tuple(models), pooled=sources > targets)
     corpora = dict(zip(names, facts, strict=True))
     about = About("", "", design, corpora, origin="packed", provenance=provenance)
     places = product([*names, "others"][:sources], names)
@@ -57,5 +57,5 @@ def curve_of(gains, reach=0.001):
         intervals.append(("m", "a", "b", f"gain:{size}", gain - reach, gain + reach))
     cells = pd.DataFrame(rows, columns=["source", "labelled", "f1"])
     about = About("", "", Design("curve", corpora=("a", "b"), models=("m",)), {})
-    cells = cells.assign(model="m", target="b", reason="")
+    cells = cells.assign(model="m", target="b", reason="", own_f1=np.nan)
     return Results(about, cells, intervals=pd.DataFrame(intervals, columns=INTERVAL))

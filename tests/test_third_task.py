@@ -175,8 +175,8 @@ def test_a_pack_reads_back_elsewhere_and_makes_a_report(kind, tmp_path, monkeypa
 @pytest.mark.parametrize(
     ("task", "model", "message"),
     [
-        ("screening", "linear", "for relations, not screening. Choose from keep-all, cue-words"),
-        ("screening", "bert-tiny", "for relations and entities, not screening"),
+        ("screening", "linear", "for relations.*, not screening. Choose from keep-all, cue-words"),
+        ("screening", "bert-tiny", "for relations.* and entities, not screening"),
         ("entities", "cue-words", "for screening, not entities"),
     ],
 )

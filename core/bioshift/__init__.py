@@ -18,6 +18,7 @@ __all__ = [  # noqa: F405
     "list_corpora",
     "list_studies",
     "load_corpus",
+    "map_types",
     "open_study",
     "run",
     "transfer",

@@ -44,9 +44,9 @@ from bioshift.scoring import external
 from bioshift.scoring import predictions as scored
 from bioshift.scoring.results import Results
 from bioshift.stats.transfer import leading_model
-from bioshift.studies import retention, stored_models
+from bioshift.studies import retention, stored_models, type_mapping
 from bioshift.studies import study as studies
-from bioshift.studies.design import Design
+from bioshift.studies.design import Design, with_targets
 from bioshift.studies.export import plan_file
 from bioshift.studies.plan import plan
 from bioshift.worker.machine import Machine
@@ -89,23 +89,23 @@ class Study:
         """A paragraph for a paper."""
         return methods.paragraph(exchange.shareable(self._results, "none"))
 
-    def matrix(self, model: str | None = None, score: str = "f1") -> pd.DataFrame:
+    def matrix(self, model: str | None = None, score: str | None = None) -> pd.DataFrame:
         """Source x target, by default for the model that does best cross-corpus."""
         return self._matrix(model, score).grid() / 100
 
-    def figure(self, model: str | None = None, score: str = "f1") -> go.Figure:
+    def figure(self, model: str | None = None, score: str | None = None) -> go.Figure:
         """The matrix with its baselines, the learning curve, or a cross-validation's scores."""
         results = self._results
         if not results.kind.compares_models:
             _check("model", model := model or results.models[0], results.models)
             return curve_figure(results, model)
-        if results.kind.has_folds and (model, score) == (None, "f1"):
+        if results.kind.has_folds and model is None and score in (None, results.lead):
             return score_figure(from_results(results, baseline=True))
         return matrix_figure(self._matrix(model, score))
 
-    def _matrix(self, model: str | None, score: str) -> matrices.Matrix:
+    def _matrix(self, model: str | None, score: str | None) -> matrices.Matrix:
         results = self._results
-        model = model or leading_model(results)
+        model, score = model or leading_model(results), score or results.lead
         _check("model", model, results.models)
         _check("score", score, [*matrices.scores_of(results), *matrices.DROPS])
         return matrices.score_matrix(results, model, score)
@@ -141,10 +141,10 @@ class Study:
         baseline = baseline or reference == self._results.about.baseline
         return compare(from_results(self._results, score, baseline), reference, margin, t_test)
 
-    def predictions(self, baselines: bool = False) -> pd.DataFrame:
+    def predictions(self, baselines: bool = False, end_to_end: bool = False) -> pd.DataFrame:
         """The rows that `bioshift predictions` writes."""
         study = self._stored()
-        rows = list(scored.scored_rows(study, baselines))
+        rows = list(scored.scored_rows(study, baselines, end_to_end))
         return (
             pd.concat(rows, ignore_index=True)
             if rows
@@ -180,7 +180,7 @@ class Study:
         from bioshift.worker import apply
 
         asked = entities_model, entities_source, 0, "entities_"
-        finder = stored_models.choose(entities._stored(), *asked) if entities else None
+        finder = stored_models.choose(entities._stored(), *asked, tagger=True) if entities else None
         machine = _machine(options)
         chosen = stored_models.choose(self._stored(), model, source, seed, "")
         found = apply.predict(
@@ -246,6 +246,7 @@ def run(file: FileName, **machine: Any) -> Study:
 @disk_faults()
 def _new(kind: str, corpora: Names, models: Names, settings: dict[str, Any]) -> Study:
     machine = _machine(settings)
+    settings = with_targets(settings)
     for name in settings:
         _check("setting", name, [field.name for field in fields(Design)][1:])
     named = {"kind": kind, "corpora": _several(corpora), "models": _several(models)}
@@ -315,6 +316,16 @@ def add_corpus(paths: FileName | Sequence[FileName], name: str, **options: Any) 
     if problems := record.problems:
         _warn([f"{problems[0]} `bioshift corpus check` lists all {len(problems)} problems."])
     return record.info.name
+
+
+@disk_faults()
+def map_types(
+    corpus: str,
+    entity_types: Mapping[str, str] | None = None,
+    relation_types: Mapping[str, str] | None = None,
+) -> dict[str, dict[str, str]]:
+    """Give a corpus's types shared names, as `bioshift corpus map` does. Returns both mappings."""
+    return type_mapping.edit_both(library.info(corpus), entity_types or {}, relation_types or {})
 
 
 def _machine(settings: dict[str, Any]) -> Machine:

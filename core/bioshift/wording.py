@@ -98,3 +98,7 @@ def duration(seconds: float) -> str:
 
 def abridged(names: Sequence[str]) -> str:
     return ", ".join(names) if len(names) <= 3 else f"{names[0]} and {len(names) - 1} more"
+
+
+def task_name(name: str) -> str:
+    return name.replace("-", " ").capitalize()

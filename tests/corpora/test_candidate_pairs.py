@@ -12,8 +12,8 @@ from bioshift.corpora import exporting, files, importing, library, reading, stat
 from bioshift.health import checks
 from bioshift.studies.design import Design
 from bioshift.studies.plan import plan
-from bioshift.tasks import RELATIONS, examples
-from bioshift.tasks.relations import type_pairs
+from bioshift.tasks import examples
+from bioshift.tasks.relations import RELATIONS, type_pairs
 
 
 def pairs_of(name):

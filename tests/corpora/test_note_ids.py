@@ -6,7 +6,8 @@ from corpora.writers import as_files
 import bioshift
 from bioshift.corpora import files, importing, library, overlap
 from bioshift.studies import study as studies
-from bioshift.tasks import ENTITIES, examples
+from bioshift.tasks import examples
+from bioshift.tasks.entities import ENTITIES
 
 
 def shared_count(first, second):

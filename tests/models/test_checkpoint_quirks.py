@@ -11,7 +11,8 @@ from bioshift.models.backbones.tokenizer import Tokenizer
 from bioshift.models.heads.encoder import load_backbone
 from bioshift.models.heads.tagger import Tagger
 from bioshift.studies.checkpoints import fetch, resolve
-from bioshift.tasks import ENTITIES, examples
+from bioshift.tasks import examples
+from bioshift.tasks.entities import ENTITIES
 
 TOKENS = torch.tensor([[2, 40, 41, 3]])
 

@@ -5,8 +5,7 @@ import pandas as pd
 import pytest
 from marked_text import corpus, document
 
-from bioshift.tasks import ENTITIES
-from bioshift.tasks.entities import tagging
+from bioshift.tasks.entities import ENTITIES, tagging
 from bioshift.tasks.examples import of_corpus
 from bioshift.training.recipes import consistency
 

@@ -9,7 +9,9 @@ from marked_text import corpus, document
 from bioshift.corpora.model import Mention, Schema
 from bioshift.models.heads.pair_classifier import PairClassifier
 from bioshift.models.heads.tagger import Tagger, windows
-from bioshift.tasks import ENTITIES, RELATIONS, examples
+from bioshift.tasks import examples
+from bioshift.tasks.entities import ENTITIES
+from bioshift.tasks.relations import RELATIONS
 from bioshift.training import batches, inference
 
 CPU = torch.device("cpu")

@@ -19,7 +19,9 @@ from bioshift.studies import checkpoints, corrections
 from bioshift.studies.design import Design
 from bioshift.studies.plan import plan
 from bioshift.studies.stored_models import choose
-from bioshift.tasks import ENTITIES, RELATIONS, examples
+from bioshift.tasks import examples
+from bioshift.tasks.entities import ENTITIES
+from bioshift.tasks.relations import RELATIONS
 from bioshift.tasks.words import Words
 from bioshift.worker import trained
 from bioshift.worker.drain import drain

@@ -5,8 +5,8 @@ import pytest
 from marked_text import corpus, document
 
 from bioshift.corpora.model import Mention, Schema
-from bioshift.tasks import RELATIONS
 from bioshift.tasks.examples import concatenate, of_corpus
+from bioshift.tasks.relations import RELATIONS
 from bioshift.training.recipes import structure
 from bioshift.training.recipes.familiarity import Familiarity
 

@@ -11,7 +11,8 @@ from bioshift.errors import UserError
 from bioshift.models import word2vec
 from bioshift.models.cnn_a import CnnAttention
 from bioshift.models.lstm_ca import LstmCrossAttention
-from bioshift.tasks import RELATIONS, examples
+from bioshift.tasks import examples
+from bioshift.tasks.relations import RELATIONS
 from bioshift.training import batches
 
 WORDS = ["aspirin", "caused", "bad", "ulcers", "the", "drug", "disease", "β"]

@@ -19,7 +19,7 @@ from bioshift.tasks.examples import of_subset
 
 PAGES = {page.stem for page in (Path(__file__).parents[2] / "pages").glob("*.py")}
 # A value other than the default, for each setting that only some kinds take.
-SETTINGS = {"pooled": True, "score_on": "dev", "sizes": (5, 20), "folds": 3}
+SETTINGS = {"pooled": True, "score_on": "dev", "sizes": (5, 20), "folds": 3, "targets": ("posts",)}
 
 
 @pytest.fixture(params=KINDS)
@@ -28,7 +28,7 @@ def kind(request):
 
 
 def design_of(kind, task, **settings):
-    corpora = ("sample-abstracts", "sample-notes")
+    corpora = ("abstracts", "notes")
     return Design(kind.name, task, corpora, (TASKS[task].baseline,), **settings)
 
 
@@ -59,7 +59,7 @@ def test_no_slot_scores_a_document_that_it_trains_on(kind, task):
         return {(subset.corpus, index) for index in of_subset(TASKS[task], subset)[1]}
 
     for design in designs(kind, task):
-        slots = list(kind.slots(design, {name: library.info(name) for name in design.corpora}))
+        slots = list(kind.slots(design, {name: library.info(name) for name in design.all_corpora}))
         assert slots
         for slot in slots:
             trained_on = set().union(*map(documents, slot.sources))
@@ -78,7 +78,7 @@ def test_its_keys_tell_its_cells_apart_and_its_settings_its_studies(kind, task):
         assert kind.method(study.design, cells).endswith(".")
 
 
-@pytest.mark.parametrize("name", ["pooled", "score_on", "sizes"])
+@pytest.mark.parametrize("name", ["pooled", "score_on", "sizes", "targets"])
 def test_a_setting_of_another_kind_is_refused(kind, name):
     design = design_of(kind, Design.task, **{name: SETTINGS[name]})
     if name in kind.settings:

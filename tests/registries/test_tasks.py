@@ -28,6 +28,7 @@ def gold_tags(data):
 
 # A new task adds a line: the output of a model that is always right.
 PERFECT = {"relations": lambda data: data.table.gold.to_numpy(float), "entities": gold_tags}
+PERFECT |= dict.fromkeys(("typed-relations", "document-relations"), PERFECT["relations"])
 
 
 @pytest.fixture(params=TASKS)
@@ -37,7 +38,7 @@ def task(request):
 
 @pytest.fixture
 def subset(task):
-    corpus = library.info("sample-notes")
+    corpus = library.info("notes")
     return task.subset(corpus, Subset(corpus.id, ("test",)), paper=False, rule=None)
 
 
@@ -78,7 +79,7 @@ def test_it_names_only_what_exists(task):
         assert specs.of_name(ModelName.parse(name)).can_do(task.name)
     assert {task.quick.kind, task.paper.kind} <= {"", *KINDS}
     assert set(task.corrections) <= set(CORRECTIONS)
-    assert set(task.scorer.trivial) <= set(task.scorer.target_facts)
+    assert task.scorer.companion in ("", *task.scorer.metrics)
     assert all((task.title, task.short_title, task.description, task.example, task.positive))
     assert task.scorer.method and task.scorer.measure
 
@@ -116,6 +117,8 @@ def test_counts_add_up_over_documents(task, data, evaluated):
         weights = np.zeros((1, len(whole.documents)), np.float32)
         weights[0, half] = 1
         for name, tally in tallies.items():
+            if name == "auc":  # its sums are of ranks among all the documents
+                continue
             assert alone[name].counts.tolist() == tally.counts[half].tolist(), name
             assert tally.resampled(weights)[0] == pytest.approx(alone[name].total()), name
 
@@ -124,7 +127,10 @@ def test_it_returns_the_metrics_and_facts_that_it_declares(task, data, evaluated
     scorer, evaluation = task.scorer, evaluated(with_mistakes(PERFECT[task.name](data)))
     measured = scorer.measured(evaluation)
     returned = {name for name in (*measured.tallies, *measured.facts) if OF_TYPE not in name}
-    assert returned - {"one_class"} == {*scorer.metrics, *scorer.facts}
+    assert returned - {"one_class"} == {
+        *scorer.facts,
+        *(k for k, m in scorer.metrics.items() if not m.needs_entities),
+    }
     target = scorer.describe_target(evaluation)
     assert target.keys() == scorer.target_facts.keys()
     for name, kind in {**scorer.facts, **scorer.target_facts}.items():

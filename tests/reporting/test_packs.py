@@ -117,7 +117,7 @@ def test_a_file_that_is_not_a_sound_pack_is_refused_and_not_kept(monkeypatch):
         "zip file": data[: len(data) // 2],
         "other files": zipped(files | {"../notes.txt": ""}),
         "another method": zipped(files, zipfile.ZIP_BZIP2),
-        "newer bioshift": zipped({"format.json": "2"}),
+        "newer bioshift": zipped({"format.json": "3"}),
         "<= 1.0": first("f1", 87.5),
         "got `str`": first("f1", "high"),
         "not one of the study's": first("target", "elsewhere"),

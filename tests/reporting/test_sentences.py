@@ -54,7 +54,7 @@ def advice():
         "Use b: it is within ±1 point of a": said(a=BASE + 0.3 + WOBBLE, b=BASE, seconds=times),
         "Use a on c0: it is better than b. On c0, a scores 77.0": said(a=AHEAD[:1], b=FOLDS[:1]),
         "Use a on these corpora: it is better than c and b. ... Nemenyi's test, allowing for all "
-        "pairs, puts it ahead of c. Against b, fold by fold, it is better on every corpus "
+        "pairs, puts it ahead of c. ... Against b, fold by fold, it is better on every corpus "
         "tested.": said(a=AHEAD, b=FOLDS, c=FOLDS - 9),
         "The best guess is a ... do not separate it from b. ... better on c0, c1, c2 and c3; worse "
         "on c4.": said(a=AHEAD - [[0], [0], [0], [0], [10]], b=FOLDS),
@@ -141,9 +141,9 @@ def gaps():
     paper, three = open_results("paper-relations"), matrix_of(THREE)
     pooled = matrix_of(np.vstack([THREE, [0.8, 0.65, 0.65]]))
     return {
-        "m scores 80.0 macro-F1 in-corpus and 55.0 cross-corpus. ... 5.0 points above the random "
-        "baseline": matrix.gap_finding(three, "m"),
-        "m scores 90.0 macro-F1 in-corpus, on c0.": matrix.gap_finding(matrix_of([[0.9]]), "m"),
+        "m scores 80.0 macro-F1 in-corpus and 55.0 cross-corpus, from gold entities. ... "
+        "5.0 points above the random baseline": matrix.gap_finding(three, "m"),
+        "m scores 90.0 macro-F1 in-corpus, on c0,": matrix.gap_finding(matrix_of([[0.9]]), "m"),
         "25.0 points below the target's own model on average ... from c2 to c0, 50.0 points "
         "below": matrix.drop_finding(three, "m", "drop"),
         "its score on its source ... from c0 to c2": matrix.drop_finding(three, "m", "row_drop"),

@@ -97,14 +97,14 @@ def test_entity_cells_follow_the_type_mapping(tmp_path):
     study = finish(planned("a", "b", "c", task="entities", pooled=True), error=lambda cell: 0)
     cells = scores(study)
     assert cells.f1["a", "b"] == cells.f1["c", "c"] == 1
-    assert cells.reason["a", "c"] == cells.reason["others", "c"] == columns.NO_SHARED_TYPE
+    assert cells.reason["a", "c"] == cells.reason["others", "c"] == "no shared entity type"
     assert pd.isna(cells.f1["a", "c"])
     types = exported(study, tmp_path).groupby(["source", "target"])["type"].agg(set)
     assert types["a", "a"] == {"Chemical", "Disease"}
     assert types["a", "b"] == {"Chemical"}
     assert types["others", "b"] == {"chemical"}
 
-    type_mapping.edit("c", {"Gene": "Chemical"})
+    type_mapping.ENTITY_TYPES.edit("c", {"Gene": "Chemical"})
     assert scores(study).f1["a", "c"] == 1
 
 

@@ -40,7 +40,8 @@ def test_macro_f1_and_auc_agree_with_scikit_learn(rows):
     assert relation_scores.macro_f1(counts) == pytest.approx(expected)
     both = pairs.gold.nunique() == 2
     expected = metrics.roc_auc_score(pairs.gold, pairs.score) if both else np.nan
-    assert relation_scores.auc(pairs) == pytest.approx(expected, nan_ok=True)
+    sums = relation_scores.placements(pairs, np.arange(4)).sum(axis=0)
+    assert relation_scores.auc(sums) == pytest.approx(expected, nan_ok=True)
 
 
 def test_trivial_baselines():

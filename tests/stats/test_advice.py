@@ -41,7 +41,7 @@ def test_with_five_corpora_the_folds_can_still_decide():
     low, middle, high = NOISE + np.array([50, 60, 70])[:, None, None]
     found = recommended(low=low, middle=middle, high=high)
     assert (found.model, found.test) == ("high", Decider.NEMENYI)
-    assert (found.beaten, found.beaten_on_folds) == (["low"], ["middle"])
+    assert (found.beaten, found.beaten_here) == (["low"], ["middle"])
     assert found.fold_records == {"middle": FoldRecord(["c0", "c1", "c2", "c3", "c4"], [], [], 5)}
 
 

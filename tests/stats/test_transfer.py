@@ -38,7 +38,8 @@ def test_the_papers_findings_say_where_it_misleads(paper):
     steady, strong, *sizes = transfer.flattering_drop(paper)
     assert (steady, strong) == ("LSTM+CA", "BioBERT")
     assert sizes == pytest.approx([0.066, 0.050], abs=5e-4)
-    assert transfer.transfer_gap(paper, "LSTM+CA").over_chance == pytest.approx(0.035, abs=5e-4)
+    means = transfer.transfer_gaps(paper, "LSTM+CA")[0].lead
+    assert means.cross_corpus - means.trivial[1] == pytest.approx(0.035, abs=5e-4)
     lead = transfer.lead(paper)
     assert (lead.verdict, lead.model, lead.unranked) == (Verdict.UNTESTED, "LSTM+CA", ["CNN+A"])
     effect = domains.domain_effect(paper)
@@ -48,11 +49,13 @@ def test_the_papers_findings_say_where_it_misleads(paper):
 
 def test_the_gap_and_both_drops_give_the_worked_values():
     results = matrix_of(THREE)
-    assert transfer.transfer_gap(results, "m") == pytest.approx((0.8, 0.55, 6, 0.05, None))
-    assert transfer.drop(results, "m") == pytest.approx((-0.25, -0.5, "c2", "c0"))
-    assert transfer.drop(results, "m", "row_drop") == pytest.approx((-0.25, -0.5, "c0", "c2"))
+    (gap,) = transfer.transfer_gaps(results, "m")
+    assert (gap.cells, *gap.lead[:2]) == pytest.approx((6, 0.8, 0.55))
+    assert transfer.drop(results, "m") == pytest.approx((-0.25, -0.5, "c2", "c0", None))
+    assert transfer.drop(results, "m", "row_drop") == pytest.approx((-0.25, -0.5, "c0", "c2", None))
     alone = matrix_of(THREE[:1, :1])
-    assert transfer.transfer_gap(alone, "m") is transfer.drop(alone, "m") is None
+    assert [gap.scope for gap in transfer.transfer_gaps(alone, "m")] == [transfer.Scope.IN_CORPUS]
+    assert transfer.drop(alone, "m") is None
     assert transfer.lead(alone) is domains.overestimate(alone) is None
 
 
@@ -162,3 +165,12 @@ def test_no_model_is_set_apart_by_luck_among_many_or_by_one_lucky_seed():
     lucky = live.of_study(finish(planned("a", "b", models=["lucky"], seeds=3), error=error))
     assert transfer.ranking(lucky).gap.iloc[1] < -0.08
     assert transfer.lead(lucky).verdict is Verdict.UNDECIDED
+
+
+def test_cells_that_keep_the_relation_are_averaged_apart():
+    scores = np.array([[0.9, 0.7, 0.2], [0.8, 0.9, 0.3], [0.1, 0.2, 0.6]])
+    results = matrix_of(scores, meanings=["binds", "binds", "causes"])
+    same, other = transfer.transfer_gaps(results, "m")
+    assert (same.scope, same.cells, other.cells) == (transfer.Scope.SAME_RELATION, 2, 4)
+    assert (*same.lead[:2], *other.lead[:2]) == pytest.approx((0.9, 0.75, 0.75, 0.2))
+    assert transfer.drop(results, "m").by_relation == pytest.approx((-0.15, -0.55))

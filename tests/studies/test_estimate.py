@@ -11,7 +11,7 @@ from bioshift.studies import estimate, presets, status
 from bioshift.studies.design import Design
 from bioshift.studies.plan import plan
 from bioshift.studies.presets import SAMPLES
-from bioshift.tasks import ENTITIES
+from bioshift.tasks.entities import ENTITIES
 from bioshift.tasks.examples import of_subset
 
 SECONDS_A_WORD = 0.02
@@ -94,7 +94,10 @@ def test_before_any_run_the_shipped_throughput_serves(design, monkeypatch):
 
 def test_the_shipped_throughput_has_every_model_on_each_of_its_tasks():
     timed = {(t.architecture, t.method.split()[0]) for t in estimate._reference() if t.seconds > 0}
-    assert timed == {(spec.name, task) for spec in SPECS.values() for task in spec.classes}
+    tasks = {"relations", "entities"}  # the typed tasks are timed as the first
+    assert timed == {
+        (spec.name, task) for spec in SPECS.values() for task in tasks & {*spec.classes}
+    }
 
 
 def test_a_finished_study_takes_no_time(design):

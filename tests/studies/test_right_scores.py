@@ -24,8 +24,8 @@ from bioshift.studies import corrections
 from bioshift.studies import study as studies
 from bioshift.studies.design import Design
 from bioshift.studies.plan import plan
-from bioshift.tasks import ENTITIES, examples
-from bioshift.tasks.entities import tagging
+from bioshift.tasks import examples
+from bioshift.tasks.entities import ENTITIES, tagging
 from bioshift.tasks.entities.matching import Matching
 
 SPANS = st.sets(st.tuples(st.integers(0, 12), st.integers(1, 6), st.sampled_from("AB")), max_size=8)

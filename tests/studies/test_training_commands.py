@@ -7,7 +7,7 @@ import tiny_checkpoints
 from sklearn.metrics import f1_score
 from typer.testing import CliRunner
 
-from bioshift import open_study
+from bioshift.api import open_study
 from bioshift.cli import app
 from bioshift.corpora import library
 from bioshift.errors import UserError
@@ -16,7 +16,9 @@ from bioshift.storage import store
 from bioshift.studies import study
 from bioshift.studies.design import Design, read_design
 from bioshift.studies.plan import plan
-from bioshift.tasks import ENTITIES, RELATIONS, examples
+from bioshift.tasks import examples
+from bioshift.tasks.entities import ENTITIES
+from bioshift.tasks.relations import RELATIONS
 from bioshift.tasks.subsets import Subset
 
 TWO = "--corpus sample-abstracts --corpus sample-notes"
@@ -138,7 +140,7 @@ def test_a_pool_counts_a_shared_abstract_once(real_corpora):
         ({"models": ("./absent",)}, "There is no model at"),
         ({"epochs": 0}, "epochs must be at least 1"),
         ({"lr": float("nan")}, "lr must be above 0"),
-        ({"task": "ner"}, "Choose from relations, entities"),
+        ({"task": "ner"}, "Choose from relations, typed-relations"),
         ({"pooled": True}, "at least two corpora"),
     ],
 )

@@ -9,8 +9,8 @@ from seqeval.metrics.sequence_labeling import get_entities
 
 from bioshift.corpora.model import Mention
 from bioshift.errors import UserError
-from bioshift.tasks import ENTITIES, examples, subsets
-from bioshift.tasks.entities import tagging
+from bioshift.tasks import examples, subsets
+from bioshift.tasks.entities import ENTITIES, tagging
 
 TYPES = ["Disease", "Drug"]
 NAMES = ["O", "B-Disease", "I-Disease", "B-Drug", "I-Drug"]

@@ -8,7 +8,8 @@ from bioshift.models.heads.tagger import Tagger
 from bioshift.models.recipes import RECIPES
 from bioshift.studies.design import Design
 from bioshift.studies.plan import plan
-from bioshift.tasks import ENTITIES, examples
+from bioshift.tasks import examples
+from bioshift.tasks.entities import ENTITIES
 from bioshift.training import batches, loop
 from bioshift.training.recipes import fast
 

@@ -10,7 +10,8 @@ from marked_text import corpus, document
 
 from bioshift.errors import UserError
 from bioshift.models.heads.tagger import Tagger
-from bioshift.tasks import ENTITIES, examples
+from bioshift.tasks import examples
+from bioshift.tasks.entities import ENTITIES
 from bioshift.training import batches, device, loop
 
 CPU = torch.device("cpu")

@@ -14,7 +14,9 @@ from bioshift.models.cnn_a import CnnAttention
 from bioshift.models.heads.pair_classifier import PairClassifier
 from bioshift.models.heads.tagger import Tagger
 from bioshift.models.lstm_ca import LstmCrossAttention
-from bioshift.tasks import ENTITIES, RELATIONS, examples
+from bioshift.tasks import examples
+from bioshift.tasks.entities import ENTITIES
+from bioshift.tasks.relations import RELATIONS
 from bioshift.training import batches, loop
 from bioshift.training.adam import Adam
 

@@ -13,8 +13,9 @@ from bioshift.corpora.model import Relation
 from bioshift.storage import store
 from bioshift.studies.design import Design
 from bioshift.studies.plan import plan
-from bioshift.tasks import ENTITIES, RELATIONS
+from bioshift.tasks.entities import ENTITIES
 from bioshift.tasks.examples import of_corpus, of_subset
+from bioshift.tasks.relations import RELATIONS
 from bioshift.training import loop
 from bioshift.worker import evaluate, trained
 from bioshift.worker.execute import execute

@@ -17,7 +17,7 @@ from bioshift.corpora.model import Corpus
 from bioshift.corpora.texts import of_strings
 from bioshift.errors import UserError
 from bioshift.studies.stored_models import choose
-from bioshift.tasks import ENTITIES
+from bioshift.tasks.entities import ENTITIES
 from bioshift.tasks.examples import of_corpus
 from bioshift.training.batches import collate
 from bioshift.worker import trained

@@ -9,7 +9,7 @@ from transformers import AutoModelForMaskedLM, AutoTokenizer
 from bioshift.corpora import library
 from bioshift.models.heads.masked_lm import MaskedLm
 from bioshift.models.ragged import PAD
-from bioshift.tasks import ENTITIES
+from bioshift.tasks.entities import ENTITIES
 from bioshift.tasks.examples import of_corpus
 from bioshift.training.batches import collate
 from bioshift.worker.adapt import AdaptSettings, AdaptText, adapt

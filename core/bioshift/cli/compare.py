@@ -22,7 +22,12 @@ def compare(
         str, typer.Option(help="The test over folds: nadeau-bengio or paper.")
     ] = "nadeau-bengio",
     score: Annotated[
-        str | None, typer.Option(help="For entities: strict (the default), overlap or subword.")
+        str | None,
+        typer.Option(
+            "--score",
+            "--metric",
+            help="Another metric than the one that leads, such as positive or overlap.",
+        ),
     ] = None,
     baseline: Annotated[
         bool, typer.Option("--baseline", help="Include the baseline that the study added.")

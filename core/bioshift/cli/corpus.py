@@ -117,6 +117,9 @@ def schema(
     relation_type: Annotated[Many, Option(help="Only these count as related.")] = None,
     pair: Annotated[Many, Option(help="Only these types can be related: Drug+ADE.")] = None,
     merge: Annotated[Many, Option(help="Study one type as another: ADR=Disease.")] = None,
+    directed: Annotated[
+        Many, Option(help='Only these relation types have a direction; "" for none.')
+    ] = None,
     meaning: Annotated[str | None, Option(help="What related means, in words.")] = None,
     domain: Domain = "",
     reset: Annotated[bool, Option("--reset", help="Go back to the first schema.")] = False,
@@ -134,6 +137,7 @@ def schema(
         relation_type,
         halves(pair, "--pair", "Drug+ADE", "+") or None,
         meaning,
+        filter(None, directed) if directed else None,
     )
     if edited != record.info.schema or domain:
         record = importing.edit(record, edited, domain)
@@ -147,12 +151,37 @@ def schema(
         ("Entity types", ", ".join(edited.entity_types)),
         ("Merged", ", ".join(map("=".join, edited.merged_types.items()))),
         ("Relation types", ", ".join(edited.relation_types)),
+        ("Directed", ", ".join(edited.directed)),
         ("Pairs", ", ".join(map("+".join, edited.pairs))),
         ("Related means", edited.meaning),
     ]
     print_table("", ["Schema", info.name], [row for row in rows if row[1]])
     if pairs.discarded or pairs.unlisted:
         print(pairs.sentence)
+
+
+@app.command("map")
+def map_types(
+    name: Name,
+    entity_type: Annotated[Many, Option(help="OWN=SHARED, as in ADR=disease.")] = None,
+    relation_type: Annotated[Many, Option(help="OWN=SHARED. OWN= leaves it out.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Show or change the shared names under which a corpus's types are compared with others'."""
+    from bioshift.corpora import library
+    from bioshift.studies import type_mapping
+
+    found = type_mapping.edit_both(
+        library.info(name),
+        dict(halves(entity_type, "--entity-type", "ADR=disease")),
+        dict(halves(relation_type, "--relation-type", "CID=causes")),
+    )
+    if as_json:
+        print_json(found)
+        return
+    for kind, mapping in found.items():
+        if mapping:
+            print_table(kind.replace("_", " ").capitalize(), ["Own", "Shared"], mapping.items())
 
 
 @app.command()

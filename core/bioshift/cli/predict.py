@@ -68,7 +68,7 @@ def predict(
     if not entities and (entities_model or entities_source):
         raise UserError("Name the entity model's study too, with --entities STUDY.")
     finder = (
-        choose(open_plan(entities), entities_model, entities_source, 0, "--entities-")
+        choose(open_plan(entities), entities_model, entities_source, 0, "--entities-", tagger=True)
         if entities
         else None
     )
@@ -84,7 +84,7 @@ def predict(
     _write(found, output, overwrite)
     counts = {"documents": len(found.documents), "mentions": len(found.mentions)}
     if found.pairs is not None:
-        counts |= {"pairs": len(found.pairs), "relations": int(found.pairs.predicted.sum())}
+        counts |= {"pairs": len(found.pairs), "relations": len(found.relations)}
     print_notes(found.notes)
     if as_json:
         print_json({"model": chosen.label, **counts, "problems": found.notes})
@@ -142,11 +142,12 @@ def _lines(found: "Found") -> Iterator[dict[str, Any]]:
         spans = lines[name]["spans"]
         number[name, start, end, kind] = len(spans)
         span = {"start": start, "end": end, "label": kind, "text": text}
+        span |= {"concepts": ids} if (ids := found.concepts.get((name, start, end, kind))) else {}
         spans.append(span | ({"score": score} if score >= 0 else {}))
-    pairs = () if found.pairs is None else found.pairs.round(6).itertuples(index=False)
-    for name, *ends, score, predicted in pairs:
-        if predicted:
-            head, tail = number[name, *ends[:3]], number[name, *ends[4:7]]
-            relation = {"label": "related", "head": head, "tail": tail, "score": score}
-            lines[name]["relations"].append(relation)
+    for pair in found.relations.round(6).to_dict("records"):
+        name, relation = pair["document"], {"label": pair["label"]}
+        for role in ("head", "tail"):
+            relation[role] = number[name, *(pair[f"{role}_{k}"] for k in ("start", "end", "type"))]
+        extras = {k: pair[k] for k in ("score", "head_concept", "tail_concept") if k in pair}
+        lines[name]["relations"].append(relation | extras)
     return iter(lines.values())

@@ -16,6 +16,9 @@ def predictions(
     baselines: Annotated[
         bool, typer.Option("--baselines", help="Add the baseline that was not asked for.")
     ] = False,
+    end_to_end: Annotated[
+        bool, typer.Option("--end-to-end", help="The rows of the strict score from raw text.")
+    ] = False,
     overwrite: Overwrite = False,
 ) -> None:
     """Write a study's scored predictions, from which its cells can be recomputed."""
@@ -35,11 +38,14 @@ def predictions(
     written = 0
     with outputs.writing(output, outputs.PREDICTIONS, overwrite) as file:
         file.write(f"{','.join(header(found))}\n".encode())
-        for rows in scored_rows(found, baselines):
+        for rows in scored_rows(found, baselines, end_to_end):
+            if rows.empty:
+                continue
             for name in rows.select_dtypes(exclude="number"):
                 if risky := {t: inert(t) for t in rows[name].unique() if inert(t) != t}:
                     rows[name] = rows[name].replace(risky)
-            table = pa.Table.from_pandas(rows, preserve_index=False, nthreads=1)
+            # Given an empty chunk, pyarrow's writer puts out stale memory.
+            table = pa.Table.from_pandas(rows, preserve_index=False, nthreads=1).combine_chunks()
             csv.write_csv(table, file, csv.WriteOptions(include_header=False))
             written += len(rows)
     print(f"Wrote {written:,} rows to {output}.", file=sys.stderr)

@@ -15,12 +15,21 @@ Device = Annotated[str, Option(help="auto, cpu, mps, cuda or cuda:N.", **MACHINE
 Threads = Annotated[int | None, Option(min=1, help="CPU threads for each worker.", **MACHINE)]
 Cluster = Annotated[str | None, Option(help="local:N, or a Dask scheduler's address.", **MACHINE)]
 Gpus = Annotated[int | None, Option(min=1, help="Use this many GPUs, a run on each.", **MACHINE)]
-Task = Annotated[str, Option(help="relations or entities.")]
+Task = Annotated[str, Option(help="relations, typed-relations, document-relations or entities.")]
 Name = Annotated[str, Option(help="A name for the study.")]
 Protocol = Annotated[str, Option(help="sound or paper.", **METHOD)]
 Recipe = Annotated[str, Option(help="standard, fast or transfer.", **METHOD)]
 Rate = Annotated[float | None, Option(help="The learning rate.", **SIZE)]
 BatchSize = Annotated[int | None, Option(help="Examples in a step.", **SIZE)]
+MetricName = Annotated[
+    str | None, Option(help="The score that leads, such as positive_f1 or auc.", **METHOD)
+]
+KeepOverlap = Annotated[
+    bool, Option("--keep-overlap", help="Also score test documents that were trained on.", **METHOD)
+]
+EntityModel = Annotated[
+    str | None, Option(help="For relations: also score from raw text, with this model.", **METHOD)
+]
 StudyName = Annotated[str, typer.Argument(help="A study's id or name.")]
 
 
@@ -32,18 +41,27 @@ def new_study(
         list[str] | None,
         Option(help="A short name, Hub id, folder or FILE.py:Class. Repeat it for more."),
     ] = None,
+    target: Annotated[
+        list[str] | None,
+        Option(
+            help="For transfer: a corpus to score whole and never train on. Repeat it for more."
+        ),
+    ] = None,
     name: Name = "",
     pooled: Annotated[
         bool, Option("--pooled", help="For transfer: also train on all corpora but the target.")
     ] = False,
-    folds: Annotated[int, Option(help="For crossval: the number of folds.")] = 5,
+    folds: Annotated[int, Option(help="For crossval and --score-on all: how many folds.")] = 5,
     seeds: Annotated[int, Option(help="How many times to repeat each run.")] = 1,
     protocol: Protocol = "sound",
     recipe: Recipe = "standard",
     rule: Annotated[
         str | None, Option(help="Pairs to study: sentence, gu or xu.", **METHOD)
     ] = None,
-    score_on: Annotated[str, Option(help="For transfer: test or dev.", **METHOD)] = "test",
+    score_on: Annotated[str, Option(help="For transfer: test, dev or all.", **METHOD)] = "test",
+    metric: MetricName = None,
+    keep_overlap: KeepOverlap = False,
+    entities: EntityModel = None,
     vectors: Annotated[
         str | None, Option(help="For lstm-ca and cnn-a: an encoder or a word2vec file.", **METHOD)
     ] = None,
@@ -64,9 +82,8 @@ def new_study(
     from bioshift.worker.machine import Machine
 
     asked = {key: value for key, value in context.params.items() if hasattr(Design, key)}
-    design = Design(
-        context.command.name or "", corpora=tuple(corpus), models=tuple(model or ()), **asked
-    )
+    asked |= {"models": tuple(model or ()), "targets": tuple(target or ())}
+    design = Design(context.command.name or "", corpora=tuple(corpus), **asked)
     work(lambda: plan(design), Machine(device, threads, cluster, gpus), as_json)
 
 

@@ -20,6 +20,7 @@ from bioshift.storage import store
 from bioshift.studies import status
 from bioshift.studies.runs import Job
 from bioshift.studies.study import StudyPlan
+from bioshift.tasks.relations.end_to_end import with_losses
 from bioshift.wording import counted
 from bioshift.worker.drain import Outcomes, drain
 from bioshift.worker.machine import Machine
@@ -46,9 +47,13 @@ def work(make: StudyPlan | Callable[[], StudyPlan], machine: Machine, as_json: b
     for caveat in caveats.of_method(live.of_study(study)):
         typer.echo(f"Note: {caveat}", err=True)
     if as_json:
+        from bioshift.reporting.sections import benchmarks
+
         cells = cell_records(study, scores[~scores.baseline])
         tally = {state: counts[state] for state in ("trained", "cached", "remade", "failed")}
-        print_json({"study": study.id, **tally, "cells": cells})
+        published = records(benchmarks.published(live.of_study(study)))
+        basis = {"metric": study.design.lead, "published": published}
+        print_json({"study": study.id, **tally, **basis, "cells": cells})
     else:
         print_scores(study)
         for reason, count in scores.reason[scores.f1.isna()].value_counts().items():
@@ -89,7 +94,15 @@ def _drain_in_view(study: StudyPlan, machine: Machine) -> Outcomes:
 
 def cell_records(study: StudyPlan, scores: pd.DataFrame) -> list[dict[str, object]]:
     keys = ["model", "source", "target", "seed", "f1", "reason"]
+    design, metrics = study.design, study.task.scorer.metrics
+    keys += [
+        k for k, m in metrics.items() if k != "f1" and (design.entities or not m.needs_entities)
+    ]
     cells = scores[[*keys, *study.kind.keys]]
+    cells = with_losses(cells) if design.entities else cells
+    if design.keep_overlap:
+        seen = live.of_study(study).targets.reindex(columns=["target", "fold", "seen"])
+        cells["seen_documents"] = scores.merge(seen, "left", ["target", "fold"]).seen.to_numpy()
     if any(RECIPES[run.recipe].reads_target for run in study.runs.values()):
         stored = (store.record(study.cells[row].evaluation) or {} for row in scores.index)
         cells["unlabelled_examples"] = [found.get("unlabelled_examples", 0) for found in stored]
@@ -99,7 +112,9 @@ def cell_records(study: StudyPlan, scores: pd.DataFrame) -> list[dict[str, objec
 def print_scores(study: StudyPlan) -> None:
     """The section that sums up its kind of study, less the notes that go to stderr."""
     from bioshift.reporting import terminal
-    from bioshift.reporting.sections import SECTIONS
+    from bioshift.reporting.sections import SECTIONS, of_study
 
     results = live.of_study(study)
-    terminal.show(SECTIONS[study.kind.summary].blocks(results), caveats.of_method(results))
+    shown = [SECTIONS[study.kind.summary], *filter(None, [of_study(results).get("raw")])]
+    blocks = (block for section in shown for block in section.blocks(results))
+    terminal.show(blocks, caveats.of_method(results))

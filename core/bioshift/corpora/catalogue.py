@@ -10,6 +10,18 @@ from bioshift.corpora.model import CorpusInfo, Schema
 
 
 @dataclass(frozen=True)
+class Published:
+    """Others' scores from gold entities. Only figures for this very test set belong here."""
+
+    task: str
+    metric: str
+    counts: dict[str, int]  # of the test set, by the columns of `Results.targets`
+    scores: dict[str, float]  # by system, in percent
+    source: str
+    remark: str = ""
+
+
+@dataclass(frozen=True)
 class Known:
     name: str
     title: str
@@ -34,6 +46,7 @@ class Known:
     paper_keeps_types: bool = False  # the entity paper studies the files' types, and merges none
     obtain: str = ""  # for a gated corpus: how to get its files
     downloads: list[dict[str, str]] = field(default_factory=list)  # address, and checksum if known
+    published: tuple[Published, ...] = ()
 
 
 @cache
@@ -54,4 +67,5 @@ def _known(name: str, entry: dict[str, Any]) -> Known:
         (kind, other) for kind, others in declared.get("pairs", {}).items() for other in others
     ]
     entry["schema"] = Schema.of(**declared | {"pairs": pairs})
+    entry["published"] = tuple(Published(**each) for each in entry.get("published", ()))
     return Known(name, **entry)

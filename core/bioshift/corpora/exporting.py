@@ -77,7 +77,7 @@ def _bioc_document(document: Document, has_documents: bool) -> dict[str, Any]:
         {
             "id": f"T{index}",
             "infons": {"type": m.type}
-            | ({"identifier": "|".join(m.concepts)} if m.concepts else {}),
+            | ({"identifier": _joined(m.concepts)} if m.concepts else {}),
             "text": _quote(document, m),
             "locations": [{"offset": start, "length": end - start} for start, end in _fragments(m)],
         }
@@ -106,3 +106,7 @@ def _bioc_document(document: Document, has_documents: bool) -> dict[str, Any]:
         "annotations": [],
         "relations": [{"id": f"R{index}"} | relation for index, relation in enumerate(relations)],
     }
+
+
+def _joined(ids: tuple[str, ...]) -> str:
+    return ("," if any("|" in each for each in ids) else "|").join(ids)  # a variant's id holds bars

@@ -34,6 +34,8 @@ def training_examples(run: Run) -> examples.Examples:
 def buckets(case: Case, by: str) -> pd.Categorical:
     """The bucket of each of the case's items."""
     items, inspector = case.items, case.inspector
+    if by == "relation":
+        return pd.Categorical(items.relation)
     if by == "types":
         types = items[[f"{role}_type" for role in inspector.roles]].to_numpy()
         return pd.Categorical([" + ".join(sorted(each)) for each in types])
@@ -64,11 +66,15 @@ def _binned(numbers: pd.Series, edges: tuple[int, ...]) -> pd.Categorical:
 
 def _seen(case: Case) -> np.ndarray:
     """How many of an item's mentions have the words, in any letter case, of a training mention."""
-    data, prefixes = training_examples(case.run), [f"{role}_" for role in case.inspector.roles]
-    known = set(tagging.surface_forms(case.inspector.mentions(data), data.words))
-    words = words_of(case.column.corpus_id)
+    runs = {run.id: run for run in case.runs.values()}
+    known = {}
+    for name, run in runs.items():
+        data = training_examples(run)
+        known[name] = set(tagging.surface_forms(case.inspector.mentions(data), data.words))
+    words, prefixes = words_of(case.column.corpus_id), [f"{r}_" for r in case.inspector.roles]
     forms = (tagging.surface_forms(_located(case, prefix), words) for prefix in prefixes)
-    return np.array([sum(form in known for form in item) for item in zip(*forms, strict=True)])
+    items = zip(case.items.document, *forms, strict=True)
+    return np.array([sum(form in known[case.runs[d].id] for form in item) for d, *item in items])
 
 
 def bucket_scores(case: Case, by: str) -> pd.DataFrame:
@@ -83,7 +89,7 @@ def bucket_scores(case: Case, by: str) -> pd.DataFrame:
     table |= {"positives": found + missed, "missed": missed, "false_alarms": false_alarms}
     rarer = found + missed
     if case.inspector.has_negatives:
-        table |= {"related_f1": f1(counts), "pairs": counts.sum(axis=1)}
+        table |= {"positive_f1": f1(counts), "pairs": counts.sum(axis=1)}
         rarer = np.minimum(rarer, false_alarms + rejected)
     scores = pd.DataFrame(table | {"is_thin": rarer < FEWEST}, chosen.categories)
     return scores.assign(f1=scores.f1.where(rarer > 0))

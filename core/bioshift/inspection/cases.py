@@ -14,6 +14,7 @@ from bioshift.corpora.model import Document
 from bioshift.errors import UserError
 from bioshift.scoring import derived
 from bioshift.scoring.columns import Column, columns
+from bioshift.storage import store
 from bioshift.studies import study as studies
 from bioshift.studies.runs import Cell, Run
 from bioshift.studies.study import StudyPlan
@@ -50,9 +51,14 @@ class Case:
             raise UserError(f"The task {self.task.name} does not list its examples.")
         return self.task.inspector
 
-    @property
-    def run(self) -> Run:
-        return self.study.runs[self.cell.run]
+    @cached_property
+    def runs(self) -> dict[int, Run]:
+        """By document, the run that predicted it."""
+        return {
+            document: self.study.runs[cell.run]
+            for cell in self.cell.folds or [self.cell]
+            for document in (store.record(cell.evaluation) or {})["documents"]
+        }
 
     @property
     def measure(self) -> str:
@@ -89,7 +95,8 @@ def _remembered(_home: str, study_id: str, cell: Cell, _state: str) -> Case:
 
 def located(case: Case, places: pd.DataFrame) -> pd.DataFrame:
     """Rows of a vector sample or a projection as examples. Those not scored are left out."""
-    return case.inspector.located(places[np.isin(places.document, case.column.documents)])
+    scored = places[np.isin(places.document, case.column.documents)]
+    return case.inspector.located(case.column.evaluation(case.cell), scored)
 
 
 def passages(case: Case, examples: pd.DataFrame) -> Iterator[Passage]:

@@ -20,7 +20,8 @@ NEIGHBOURS = 3
 
 def by_words(case: Case, example: pd.Series) -> list[Passage]:
     """Among the examples that the model trained on, by the cosine of TF-IDF weights."""
-    vocabulary, weigher, weights = _index(case.run, case.inspector)
+    run = case.runs[example.document]
+    vocabulary, weigher, weights = _index(run, case.inspector)
     words, items = words_of(case.column.corpus_id), case.items
     own = items[items.example == example.example]
     start, end = case.inspector.focus(own.iloc[0] if len(own) else example, "start", "end")
@@ -30,10 +31,10 @@ def by_words(case: Case, example: pd.Series) -> list[Passage]:
     query = weigher.transform([np.bincount(known[known >= 0], minlength=len(vocabulary))])
     likeness = (weights @ query.T).toarray().ravel()
     order = np.argsort(-likeness, kind="stable")[: np.count_nonzero(likeness)]
-    table = training_examples(case.run).table
+    table = training_examples(run).table
     # One sentence gives many pairs, which would fill the list.
     nearest = table.iloc[order].drop_duplicates(["source", "document", "start"])[:NEIGHBOURS]
-    return [_training_passage(case, row, likeness[index]) for index, row in nearest.iterrows()]
+    return [_training_passage(case, run, row, likeness[index]) for index, row in nearest.iterrows()]
 
 
 @lru_cache(maxsize=4)
@@ -52,11 +53,11 @@ def _index(run: Run, inspector: Inspector) -> tuple[pd.Index, Any, Any]:
     return vocabulary, weigher, weigher.transform(counts)
 
 
-def _training_passage(case: Case, row: pd.Series, likeness: float) -> Passage:
-    corpus_id = case.run.sources[row.source].corpus
+def _training_passage(case: Case, run: Run, row: pd.Series, likeness: float) -> Passage:
+    corpus_id = run.sources[row.source].corpus
     name = next(name for name, info in case.study.corpora.items() if info.id == corpus_id)
     document = library.load(corpus_id).documents[row.document]
-    marks, label = case.inspector.marked_gold(training_examples(case.run), row)
+    marks, label = case.inspector.marked_gold(training_examples(run), row)
     verdict = f"{label}, cosine {likeness:.2f}" if label else f"Cosine {likeness:.2f}"
     return Passage(name, document.id, document.text[row.start : row.end], marks, verdict)
 

@@ -43,7 +43,7 @@ def ranking(results: Results, model: str, target: str) -> pd.DataFrame:
         )
     means = results.means
     cells = means[(means.model == model) & (means.target == target)].set_index("source")
-    sources = [name for name in results.corpora if name != target]
+    sources = [name for name in results.about.design.corpora if name != target]
     table = pd.DataFrame({"centre": cells.distance}).reindex(sources)
     if results.is_live:
         study = studies.load(results.about.id)
@@ -57,7 +57,7 @@ def ranking(results: Results, model: str, target: str) -> pd.DataFrame:
                 ids = (study.corpora[name].id for name in sources)
                 table[measure] = [distances.between(measure, id_, target_id) for id_ in ids]
     table = table.dropna(how="all").dropna(axis="columns")
-    table = table.assign(mean_rank=table.rank().mean(axis=1), f1=cells.f1.reindex(table.index))
+    table = table.assign(mean_rank=table.rank().mean(axis=1), f1=cells.lead.reindex(table.index))
     return table.rename_axis("source").sort_values("mean_rank", kind="stable")
 
 

@@ -21,7 +21,8 @@ class Pretrained(NamedTuple):
 
 
 class Prediction(NamedTuple):
-    values: np.ndarray  # each pair's probability of being related, or each word's tag
+    # Each pair's probability of being related, or of each class if it is typed; or each word's tag.
+    values: np.ndarray
     vectors: np.ndarray | None = None  # each example's context vector
     subword_counts: np.ndarray | None = None  # for each word, how many subwords it has
     subword_tags: np.ndarray | None = None

@@ -7,12 +7,14 @@ s_j     = Σ_t α_jt w_t
 logits  = W [r, s_1, s_2] + b
 """
 
+from collections.abc import Sequence
+
 import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
 from bioshift.models.base import Pretrained
-from bioshift.models.network import Batch, attend, masked_mean
+from bioshift.models.network import Batch, attend, masked_mean, pair_classes
 from bioshift.models.ragged import PAD
 from bioshift.models.word_network import WordNetwork
 
@@ -22,8 +24,10 @@ WINDOW = 3
 class CnnAttention(WordNetwork):
     width = 100
 
-    def __init__(self, pretrained: Pretrained, paper: bool = False) -> None:
-        super().__init__(pretrained, paper)
+    def __init__(
+        self, pretrained: Pretrained, paper: bool = False, types: Sequence[str] = ()
+    ) -> None:
+        super().__init__(pretrained, paper, types)
         size = self.vectors.size
         # As one matrix product, the convolution needs no new kernel for each length of batch.
         self.convolution = nn.Linear(WINDOW * self.context_size, self.width)
@@ -31,7 +35,7 @@ class CnnAttention(WordNetwork):
         self.w_word = nn.Linear(size, self.width)
         self.w_mention = nn.Linear(size, self.width, bias=False)
         self.w_a = nn.Linear(self.width, 1)
-        self.classify = nn.Linear(self.width + 2 * size, 2)
+        self.classify = nn.Linear(self.width + 2 * size, pair_classes(types))
 
     def forward(self, batch: Batch, with_context: bool = False) -> tuple[Tensor, Tensor | None]:
         real = batch["tokens"] != PAD

@@ -1,7 +1,6 @@
 """Class-balanced logistic regression: on words, and as a baseline on types and distance alone."""
 
-import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -9,17 +8,16 @@ from safetensors.numpy import load_file, save_file
 from scipy import sparse
 
 from bioshift.models.base import Model, Prediction
+from bioshift.models.cues import cue_numbers, hashes
 from bioshift.models.ragged import Ragged
+from bioshift.tasks.base import Task
 from bioshift.tasks.examples import Examples
+from bioshift.tasks.typed_relations import classes
 
 DISTANCE_BUCKETS = [1, 2, 3, 4, 5, 7, 10, 15, 20, 30]
 OUTER_WORDS = 2
 FEATURE_KINDS = 16
-
-
-def hashes(strings: Iterable[str]) -> np.ndarray:
-    """Features are hashed, so that a model holds no word of its corpus."""
-    return np.fromiter((zlib.crc32(string.encode()) for string in strings), np.int64)
+CERTAIN = 20.0  # a logit
 
 
 class Linear(Model):
@@ -85,3 +83,52 @@ class Linear(Model):
 
 class TypesDistance(Linear):
     reads_words = False
+
+
+class TypedLinear(Linear):
+    """One regression for being related at all, and one for each class among the related pairs."""
+
+    balance = 1  # the power of the task's class weights, of which 2 balances the classes
+
+    def __init__(self, task: Task, types: Sequence[str]) -> None:
+        self.task, self.types = task, types
+
+    def features(self, examples: Examples) -> Iterator[Ragged]:
+        table = examples.table
+        codes, in_order = (table.head_type + "\t" + table.tail_type).str.lower().factorize()
+        yield Ragged.of_table(hashes(in_order)[codes, None])  # which tells the direction
+        yield Ragged.of_table(cue_numbers(table))
+        yield from super().features(examples)
+
+    def fit(self, examples: Examples) -> None:
+        rows, keys = self._occurrences(examples)
+        self.keys = np.unique(keys)
+        matrix = self._matrix(len(examples), rows, keys)
+        labels = classes.numbers(examples.table, self.types)
+        related = labels > 0
+        weights = np.array(self.task.class_weights(examples))[labels] ** self.balance
+        fitted = [_regression(matrix, related, weights)]
+        for number in range(1, len(self.types) + 1):
+            fitted.append(_regression(matrix[related], labels[related] == number))
+        self.weights, self.bias = (np.stack(part, -1) for part in zip(*fitted, strict=True))
+
+    def predict(self, examples: Examples, with_vectors: bool = False) -> Prediction:
+        related, shares = np.hsplit(super().predict(examples).values, [1])
+        return Prediction(np.hstack([1 - related, related * shares / shares.sum(1, keepdims=True)]))
+
+
+class TypedTypesDistance(TypedLinear):
+    reads_words = False
+    balance = 2  # with so little to go on, it would otherwise find almost nothing
+
+
+def _regression(
+    matrix: sparse.csr_matrix, labels: np.ndarray, weights: np.ndarray | None = None
+) -> tuple[np.ndarray, np.ndarray]:
+    """Its weights and bias. With one class, it is certain of that."""
+    from sklearn.linear_model import LogisticRegression
+
+    if labels.all() or not labels.any():
+        return np.zeros(matrix.shape[1]), np.array(CERTAIN if labels.any() else -CERTAIN)
+    fitted = LogisticRegression(solver="liblinear", random_state=0).fit(matrix, labels, weights)
+    return fitted.coef_[0], fitted.intercept_[0]

@@ -7,11 +7,13 @@ c_j      = Σ_i α_ji h_i
 logits   = W [c_1, c_2] + b
 """
 
+from collections.abc import Sequence
+
 import torch
 from torch import Tensor, nn
 
 from bioshift.models.base import Pretrained
-from bioshift.models.network import Batch, attend, masked_mean
+from bioshift.models.network import Batch, attend, masked_mean, pair_classes
 from bioshift.models.ragged import PAD
 from bioshift.models.word_network import WordNetwork
 
@@ -19,14 +21,16 @@ from bioshift.models.word_network import WordNetwork
 class LstmCrossAttention(WordNetwork):
     width = 300
 
-    def __init__(self, pretrained: Pretrained, paper: bool = False) -> None:
-        super().__init__(pretrained, paper)
+    def __init__(
+        self, pretrained: Pretrained, paper: bool = False, types: Sequence[str] = ()
+    ) -> None:
+        super().__init__(pretrained, paper, types)
         self.head_lstm = nn.LSTM(self.vectors.size, self.width, batch_first=True)
         self.tail_lstm = nn.LSTM(self.vectors.size, self.width, batch_first=True)
         self.context_lstm = nn.LSTM(self.context_size, self.width, batch_first=True)
         self.w_a = nn.Linear(self.width, self.width, bias=False)
         self.b_a = nn.Parameter(torch.zeros(1))
-        self.classify = nn.Linear(2 * self.width, 2)
+        self.classify = nn.Linear(2 * self.width, pair_classes(types))
 
     def mention(self, lstm: nn.LSTM, tokens: Tensor) -> Tensor:
         return masked_mean(lstm(self.embed(tokens))[0], tokens != PAD)

@@ -1,5 +1,6 @@
 """What the training loop asks of a neural model, and the few layers that all of them use."""
 
+from collections.abc import Sequence
 from functools import lru_cache
 
 import numpy as np
@@ -10,6 +11,7 @@ from torch.nn import functional as F
 from bioshift.models.base import Prediction
 from bioshift.models.ragged import PAD, Ragged
 from bioshift.tasks.examples import Examples
+from bioshift.tasks.typed_relations import classes
 
 # Both hold "tokens", by whose length rows are grouped, and "labels", one for each row of logits.
 Features = dict[str, Ragged]
@@ -45,12 +47,20 @@ class Network(nn.Module):
         log_probabilities: np.ndarray,
         vectors: np.ndarray | None,
     ) -> Prediction:
-        """Log-probabilities -> predictions. By default a row is a pair, and class 1 is positive."""
-        return Prediction(np.exp(log_probabilities[:, 1]), vectors)
+        """Log-probabilities -> predictions. By default a row is a pair, and class 0 is negative."""
+        is_binary = log_probabilities.shape[1] == 2
+        return Prediction(
+            np.exp(log_probabilities[:, 1] if is_binary else log_probabilities), vectors
+        )
 
 
-def pair_labels(examples: Examples) -> Ragged:
-    return Ragged.of_table(examples.table.gold.to_numpy()[:, None])
+def pair_labels(examples: Examples, types: Sequence[str] = ()) -> Ragged:
+    """Each pair's class. In a typed task, class n + 1 is the nth of the model's `types`."""
+    return Ragged.of_table(classes.numbers(examples.table, types)[:, None])
+
+
+def pair_classes(types: Sequence[str]) -> int:
+    return 1 + max(len(types), 1)
 
 
 def masked_mean(states: Tensor, mask: Tensor) -> Tensor:

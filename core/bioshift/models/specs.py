@@ -10,9 +10,11 @@ from typing import Any, NamedTuple
 
 from bioshift.models.encoders import ENCODERS
 from bioshift.models.names import ModelName
+from bioshift.tasks import TASKS
 from bioshift.tasks.subsets import OWN_SUBWORDS, PRECISE_DICTIONARY
 
 ARGUMENTS = ("run", "task", "types", "paper", "pretrained", "corrections")
+OF_MENTIONS, TYPED = ("relations", "typed-relations"), ("typed-relations", "document-relations")
 
 
 class Settings(NamedTuple):
@@ -62,11 +64,9 @@ def _word_network(epochs: int, lr: float) -> Defaults:
 def encoder_defaults(task: str, paper: bool, width: int) -> Settings:
     """Narrow encoders need, and bear, larger steps."""
     epochs, lr = (5, 5e-4) if width <= 256 else (3, 1.5e-4) if width <= 512 else (3, 5e-5)
-    usual, in_paper = {
-        "relations": (Settings(epochs, lr / 2, 32), Settings(10, 2e-5, 32)),
-        "entities": (Settings(epochs, lr, 16), Settings(10, 1e-5, 16)),
-    }[task]
-    return in_paper if paper else usual
+    if TASKS[task].relates_mentions:
+        return Settings(10, 2e-5, 32) if paper else Settings(epochs, lr / 2, 32)
+    return Settings(10, 1e-5, 16) if paper else Settings(epochs, lr, 16)
 
 
 ENCODER = ModelSpec(
@@ -74,6 +74,8 @@ ENCODER = ModelSpec(
     "a pretrained encoder",
     {
         "relations": "bioshift.models.heads.pair_classifier:PairClassifier",
+        "typed-relations": "bioshift.models.heads.masked_pairs:MaskedPairClassifier",
+        "document-relations": "bioshift.models.heads.concept_classifier:ConceptClassifier",
         "entities": "bioshift.models.heads.tagger:Tagger",
     },
     encoder_defaults,
@@ -100,26 +102,28 @@ SPECS = {
         ModelSpec(
             "lstm-ca",
             "an LSTM with cross-attention",
-            {"relations": "bioshift.models.lstm_ca:LstmCrossAttention"},
+            dict.fromkeys(OF_MENTIONS, "bioshift.models.lstm_ca:LstmCrossAttention"),
             _word_network(6, 1e-3),
             reads_vectors=True,
         ),
         ModelSpec(
             "cnn-a",
             "a convolutional network with attention",
-            {"relations": "bioshift.models.cnn_a:CnnAttention"},
+            dict.fromkeys(OF_MENTIONS, "bioshift.models.cnn_a:CnnAttention"),
             _word_network(8, 2e-3),
             reads_vectors=True,
         ),
         ModelSpec(
             "linear",
             "a logistic regression on the mentions' types, distance and nearby words",
-            {"relations": "bioshift.models.linear:Linear"},
+            {"relations": "bioshift.models.linear:Linear"}
+            | dict.fromkeys(TYPED, "bioshift.models.linear:TypedLinear"),
         ),
         ModelSpec(
             "types-distance",
             "a logistic regression on the mentions' types and distance alone",
-            {"relations": "bioshift.models.linear:TypesDistance"},
+            {"relations": "bioshift.models.linear:TypesDistance"}
+            | dict.fromkeys(TYPED, "bioshift.models.linear:TypedTypesDistance"),
         ),
         ModelSpec(
             "dictionary",

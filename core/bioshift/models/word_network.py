@@ -1,5 +1,7 @@
 """What LSTM+CA and CNN+A read: two mentions, and the words between them with their positions."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import pandas as pd
 import torch
@@ -21,10 +23,10 @@ class WordNetwork(Network):
     """Two boundary tokens enclose the context, which may be empty. Unless the model is the
     paper's, they name the mentions' types, and dropout is used."""
 
-    def __init__(self, pretrained: Pretrained, paper: bool) -> None:
+    def __init__(self, pretrained: Pretrained, paper: bool, types: Sequence[str]) -> None:
         super().__init__()
         self.vectors = load_word_vectors(pretrained)
-        self.paper = paper
+        self.paper, self.types = paper, types
         self.after_head = nn.Embedding(FARTHEST + 1, POSITION_SIZE)
         self.before_tail = nn.Embedding(FARTHEST + 1, POSITION_SIZE)
         self.context_size = self.vectors.size + 2 * POSITION_SIZE
@@ -50,7 +52,7 @@ class WordNetwork(Network):
                 text, *both_ends(table.tail_first, table.tail_stop, LONGEST_MENTION)
             ),
             "sentence": Ragged.spliced(text, *both_ends(first, stop, LONGEST_CONTEXT)),
-            "labels": pair_labels(examples),
+            "labels": pair_labels(examples, self.types),
         }
 
     def drop(self, x: Tensor) -> Tensor:

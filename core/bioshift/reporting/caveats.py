@@ -15,12 +15,17 @@ def warnings(results: Results, model: str | None = None) -> list[str]:
 
 
 def of_scores(results: Results, model: str | None = None) -> list[str]:
-    return [*overlaps(results), *_dropped(results, large=True), *_one_class(results, model)]
+    return [
+        *overlaps(results),
+        *_seen(results),
+        *_dropped(results, large=True),
+        *_one_class(results, model),
+    ]
 
 
 def of_method(results: Results) -> list[str]:
     """What whoever ran the study must be told, even if they never open its pages."""
-    return [*undermining(results), *_of_models(results)]
+    return [*undermining(results), *_seen(results), *_of_models(results)]
 
 
 def undermining(results: Results) -> list[str]:
@@ -69,10 +74,16 @@ def notes(results: Results) -> list[str]:
             f"Loose sentences, not documents, are split and resampled in {listed(loose)}, so one "
             "author's text can lie in both train and test."
         )
+    if results.task.relates_mentions and results.task.maps_types and results.about.provenance:
+        uses = results.about.provenance.corpora.items()
+        if undirected := [name for name, use in uses if not use.directed]:
+            found.append(f"Direction is not scored in {listed(undirected)}: the schema has none.")
     if design.is_paper and results.task.paper_caveat:
         found.append(results.task.paper_caveat)
     if design.score_on == "dev":
         found.append("These scores are on the dev splits; the test splits are untouched.")
+    if design.targets:
+        found.append(f"Scored whole, and never trained on: {listed(design.targets)}.")
     if results.about.origin != "published":
         found += results.kind.notes(design)
     if design.max_test:
@@ -107,8 +118,17 @@ def _dropped(results: Results, large: bool) -> list[str]:
     ]
     return [
         "Test documents that a model of this study trained on are left out of their target's "
-        f"whole column: {listed(parts)}."
+        f"whole column: {listed(parts)}. --keep-overlap scores the official test set."
     ]
+
+
+def _seen(results: Results) -> list[str]:
+    if not results.about.design.keep_overlap or results.targets.empty:
+        return []
+    totals = results.targets.groupby("target", sort=False)[["seen", "documents"]].sum()
+    parts = [f"{seen:,.0f} of {all_:,} in {name}" for name, seen, all_ in totals.itertuples()]
+    effect = ", which raises scores" if totals.seen.any() else ""
+    return [f"Test sets are scored untouched. Documents seen in training{effect}: {listed(parts)}."]
 
 
 def _one_class(results: Results, model: str | None) -> list[str]:

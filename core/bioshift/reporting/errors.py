@@ -16,16 +16,17 @@ def summary(case: Case) -> Finding:
     if case.inspector.has_negatives:
         negatives = f"{case.inspector.labels[0]} {plural(task.example)}"
         alarms += f" on {false_alarms + rejected:,} {negatives}"
-    slips = case.items.reindex(columns=["slip"]).slip[case.items.outcome == MISSED].value_counts()
+    causes = case.items.reindex(columns=["slip"]).slip[case.items.outcome == MISSED].value_counts()
+    slips = [f"{causes[k]:,} {said}" for k, said in case.inspector.slips.items() if k in causes]
+    folds = "the other folds of " if cell.is_cross_validated else ""
     return Finding(
-        f"Trained on {cell.trained_on}, {cell.model} misses {missed:,} of "
+        f"Trained on {folds}{cell.trained_on}, {cell.model} misses {missed:,} of "
         f"{counted(found + missed, task.positive)} in {cell.target}, and {alarms}.",
         sentences(
             f"That gives {percent(float(case.score(counts)))} {case.measure} on "
-            f"{counted(len(case.column.documents), 'scored document')}.",
-            "slip" in case.items
-            and f"Of the misses, {slips.get('wrong boundary', 0):,} were marked with the wrong "
-            f"boundary and {slips.get('wrong type', 0):,} with the wrong type.",
+            f"{counted(len(case.column.documents), 'scored document')}"
+            f"{', from gold entities' if task.relates_mentions else ''}.",
+            slips and f"Of the misses, {'; '.join(slips)}.",
         ),
     )
 

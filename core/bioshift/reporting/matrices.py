@@ -5,7 +5,7 @@ from typing import NamedTuple
 import pandas as pd
 
 from bioshift.scoring.results import PLACE, Results
-from bioshift.stats.transfer import relation_kinds
+from bioshift.stats.transfer import relation_kinds, trivial_scores
 from bioshift.tasks.scorer import OF_TYPE, Metric
 
 DROPS = {
@@ -38,18 +38,20 @@ class Matrix(NamedTuple):
 
 
 def scores_of(results: Results) -> dict[str, str]:
-    """The scores that these results hold, with their names."""
+    """The scores that these results hold, with their names. The one that leads is first."""
     held = results.cells.dropna(axis=1, how="all")
     offered = {
         key: metric.name for key, metric in results.task.scorer.metrics.items() if metric.name
     }
-    return {key: name for key, name in offered.items() if key in held or key == "f1"}
+    order = dict.fromkeys([results.lead, *(key for key in offered if key in held)])
+    return {key: offered[key] for key in order}
 
 
-def score_matrix(results: Results, model: str, score: str = "f1") -> Matrix:
-    """`score` is a key of `scores_of(results)` or `DROPS`."""
+def score_matrix(results: Results, model: str, score: str | None = None) -> Matrix:
+    """`score` is a key of `scores_of(results)` or `DROPS`, and by default the one that leads."""
+    score = score or results.lead
     name, scale = (DROPS[score], "drop") if score in DROPS else (scores_of(results)[score], "score")
-    runs = results.cells.assign(drop=results.cells.f1 - results.cells.own_f1)
+    runs = results.runs
     spread = runs.groupby(PLACE)[score].std().rename("sd") if score in runs else None
     means = results.means.drop(columns=["low", "high", "sd"], errors="ignore")
     means = means.assign(value=means[score], auc=means.get("auc") if score == "f1" else None)
@@ -57,7 +59,7 @@ def score_matrix(results: Results, model: str, score: str = "f1") -> Matrix:
     cells = _cells(results, means.join(results.interval_of(score), on=PLACE), model, 100)
     if score == "drop":  # baselines too are measured from this model's own scores
         own = means[means.model == model].set_index(["source", "target"]).own_f1.rename("own")
-        means["value"] = means.f1 - means.join(own, on=["source", "target"]).own
+        means["value"] = means.lead - means.join(own, on=["source", "target"]).own
     rows = _trivial(results, model, score)
     if score != "row_drop":
         rows |= _baseline(results, means, cells, model)
@@ -80,7 +82,7 @@ def type_matrix(results: Results, model: str, shared_type: str) -> Matrix:
     means = means[means.source.isin(classes.source) & means.target.isin(classes.target)]
     cells = _cells(results, means, model, 100)
     baselines = _rows(results, _baseline(results, means, cells, model))
-    name = f"{results.measure} on {shared_type}"
+    name = f"{results.task.scorer.measure} on {shared_type}"
     return Matrix(name, "score", cells, baselines[cells.target.unique()])
 
 
@@ -105,16 +107,10 @@ def _cells(results: Results, means: pd.DataFrame, model: str, unit: int) -> pd.D
 
 
 def _trivial(results: Results, model: str, score: str) -> dict[str, pd.Series]:
-    scorer = results.task.scorer
-    if scorer.chance is None or score not in ("f1", "drop", "auc"):
-        return {}
-    rows = {"random baseline": pd.Series(scorer.chance, results.corpora)}
-    if score != "auc" and scorer.trivial and set(scorer.trivial) <= set(results.targets):
-        targets = results.targets.set_index("target")
-        rows = {name: targets[column] for column, name in scorer.trivial.items()}
+    rows = trivial_scores(results, results.lead if score == "drop" else score)
     if score == "drop":
         own = results.means[(results.means.model == model) & (results.means.kind == "in")]
-        return {name: row - own.set_index("target").f1 for name, row in rows.items()}
+        return {name: row - own.set_index("target").lead for name, row in rows.items()}
     return rows
 
 

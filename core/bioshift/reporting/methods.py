@@ -23,6 +23,7 @@ def paragraph(results: Results) -> str:
         _sampling(results),
         *(_model(name, facts) for name, facts in provenance.models.items()),
         _scoring(results),
+        _raw_text(results),
         _tests(results),
         provenance.hardware
         and f"Models were trained on {all_listed(provenance.hardware)}, with "
@@ -47,6 +48,9 @@ def _splits(results: Results) -> str:
         loose and f"Sentences were the unit in {all_listed(loose)}, which mark no documents.",
         dropped
         and f"We left out of scoring {counted(dropped, 'document')} that a model had trained on.",
+        design.keep_overlap
+        and f"Test sets were scored untouched, with "
+        f"{counted(int(results.targets.seen.sum()), 'document')} that a model had trained on.",
     )
 
 
@@ -93,6 +97,7 @@ def _scoring(results: Results) -> str:
     return sentences(
         f"We report {results.task.scorer.method}"
         f"{types if crosses and results.task.maps_types else ''}.",
+        results.lead != "f1" and f"Findings and tests use {results.measure}.",
         crosses and "A drop is measured from the same model trained on the target.",
         has_intervals
         and f"A cell's intervals are 95% percentile intervals from {RESAMPLES:,} bootstrap "
@@ -104,10 +109,24 @@ def _scoring(results: Results) -> str:
     )
 
 
+def _raw_text(results: Results) -> str:
+    provenance, name = results.about.provenance, results.about.design.entities
+    if not (name and provenance and provenance.tagger):
+        return ""
+    return sentences(
+        f"We also scored relations from raw text, with mentions found by {name}, trained on the "
+        "same documents. A relation counted if both mentions had their exact offsets (strict), or "
+        "overlapped them (relaxed).",
+        _model(name, provenance.tagger).replace("The model", "The entity model", 1),
+    )
+
+
 def _tests(results: Results) -> str:
     tests = ["across corpora by Wilcoxon's signed-rank test"] if len(results.corpora) > 1 else []
     if results.kind.has_folds:
         tests.append("on each corpus by Nadeau and Bengio's corrected t-test")
+    else:
+        tests.append("on the test documents by a paired randomisation test that allows for seeds")
     if not tests or len(results.models) < 2 or not results.kind.compares_models:
         return ""
     return f"In-corpus scores were compared {all_listed(tests)}, two-sided, with Holm's correction."

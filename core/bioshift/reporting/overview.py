@@ -20,7 +20,17 @@ from bioshift.reporting.compare import comparison as comparisons
 from bioshift.reporting.compare import verdicts
 from bioshift.reporting.compare.comparison import Comparison
 from bioshift.reporting.compare.opening import from_results
-from bioshift.reporting.sections import breakdown, compare, curve, domains, matrix, ranking, shift
+from bioshift.reporting.sections import (
+    breakdown,
+    compare,
+    curve,
+    domains,
+    gap,
+    matrix,
+    ranking,
+    raw_text,
+    shift,
+)
 from bioshift.scoring.results import About, Results
 from bioshift.stats.curve import leading_model as leading_curve
 from bioshift.stats.shift import models_with_vectors
@@ -64,7 +74,7 @@ EVIDENCE = PageLink("See the evidence", "transfer", "questions")
 TESTS = PageLink("See the tests", "compare", "compare")
 QUESTIONS = {
     "gap": Question(
-        "How far does the score fall cross-corpus?", MATRIX, _of_leader(matrix.gap_finding)
+        "How far does the score fall cross-corpus?", MATRIX, _of_leader(gap.gap_finding)
     ),
     "best": Question(
         "Which model transfers best?",
@@ -72,6 +82,12 @@ QUESTIONS = {
         ranking.lead_finding,
         ranking.is_ranked,
         ranking.chart,
+    ),
+    "raw": Question(
+        "What is left from raw text?",
+        PageLink("See the losses", "transfer", "raw"),
+        _of_leader(raw_text.finding),
+        raw_text.applies,
     ),
     "overestimate": Question(
         domains.OVERESTIMATE, EVIDENCE, domains.overestimate_finding, ranking.is_ranked

@@ -11,6 +11,7 @@ import pandas as pd
 
 from bioshift.scoring.results import Results
 from bioshift.studies.kinds.base import Draws
+from bioshift.tasks.scorer import LEAD
 
 RESAMPLES = 1000
 FEWEST_GROUPS = 5  # with fewer, resamples repeat themselves and the interval is far too narrow
@@ -46,6 +47,16 @@ def intervals(draws: Draws) -> list[Interval]:
     return [(*key, *interval(values)) for key, values in draws.items()]
 
 
+def seed_noise(scores: np.ndarray, size: int, chance: np.random.Generator) -> np.ndarray:
+    """Draws of how far the mean of these seeds' scores may be from that of all seeds.
+
+    They follow Student's t: drawing from the few seeds themselves would understate it.
+    """
+    if len(scores) < 2:
+        return np.zeros(size)
+    return scores.std(ddof=1) / np.sqrt(len(scores)) * chance.standard_t(len(scores) - 1, size)
+
+
 def gaps(draws: Draws, results: Results) -> pd.DataFrame:
     """Intervals for each model's cross-corpus mean, and for each difference of two such means.
 
@@ -53,13 +64,12 @@ def gaps(draws: Draws, results: Results) -> pd.DataFrame:
     all pairs at once, since the model that others are set against is chosen by its score.
     """
     comparable = results.comparable("out")
-    runs = results.cells.merge(comparable.index.to_frame(index=False))
-    by_seed = runs.groupby(["model", "seed"]).f1.mean(skipna=False)
+    runs = results.runs.merge(comparable.index.to_frame(index=False))
+    by_seed = runs.groupby(["model", "seed"]).lead.mean(skipna=False)
     chance, means = np.random.default_rng(0), {}
     for model in comparable if len(comparable) else ():
-        means[model] = np.mean([draws[model, a, b, "f1"] for a, b in comparable.index], axis=0)
-        if len(seeds := by_seed[model].dropna()) > 1:
-            means[model] += seeds.sem() * chance.standard_t(len(seeds) - 1, RESAMPLES)
+        means[model] = np.mean([draws[model, a, b, LEAD] for a, b in comparable.index], axis=0)
+        means[model] += seed_noise(by_seed[model].dropna().to_numpy(), RESAMPLES, chance)
     rows = [(model, "", *interval(mean)) for model, mean in means.items()]
     pairs = list(permutations(means, 2))
     observed = np.array([(comparable[a] - comparable[b]).mean() for a, b in pairs])

@@ -1,7 +1,7 @@
 """A study's cells by column: the documents that they are scored on, and their predictions."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -9,15 +9,13 @@ import numpy as np
 from bioshift.errors import UserError
 from bioshift.scoring import derived
 from bioshift.storage import store
-from bioshift.studies import leakage
+from bioshift.studies import leakage, type_mapping
 from bioshift.studies.kinds.base import TypeMappings
 from bioshift.studies.runs import Cell
 from bioshift.studies.study import StudyPlan
-from bioshift.studies.type_mapping import shared_types
 from bioshift.tasks.scorer import Evaluation
 
 UNFINISHED = "not finished"
-NO_SHARED_TYPE = "no shared entity type"
 NO_DOCUMENTS = "every test document was trained on"
 
 
@@ -43,8 +41,13 @@ class Column:
 
     @cached_property
     def documents(self) -> np.ndarray:
-        """The places of the scored documents. No run of the column, done or not, trains on one."""
-        return self.offered[~self.trained_on(self.cells)]
+        """The places of the scored documents. Unless the design keeps the overlap, no run of the
+        column, done or not, trains on one."""
+        return self.offered if self.study.design.keep_overlap else self.offered[~self.is_seen]
+
+    @cached_property
+    def is_seen(self) -> np.ndarray:
+        return self.trained_on(self.cells)
 
     @property
     def dropped(self) -> int:
@@ -53,7 +56,12 @@ class Column:
     def trained_on(self, cells: list[Cell]) -> np.ndarray:
         if not len(self.offered):
             return np.zeros(0, bool)
-        runs = (self.study.runs[run] for run in {cell.run for cell in cells})
+        used = {(part.run, cell.is_cross_validated) for cell in cells for part in cell.parts()}
+        # A fold never scores what it trained on, though its encoder may have read that.
+        runs = (
+            replace(self.study.runs[run], sources=()) if in_folds else self.study.runs[run]
+            for run, in_folds in used
+        )
         return leakage.is_trained_on(self.corpus_id, self.offered, runs)
 
     def why_empty(self, cell: Cell) -> str:
@@ -61,14 +69,14 @@ class Column:
         if self.study.task.maps_types and not cell.on_own_types:
             shared = set(self.mappings[cell.target].values())
             if shared.isdisjoint(self.predicted_types(cell).values()):
-                return NO_SHARED_TYPE
-        if cell.evaluation not in self.finished:
+                return f"no shared {type_mapping.for_labels(self.study.task).noun}"
+        if any(part.evaluation not in self.finished for part in cell.parts()):
             return UNFINISHED
         return "" if len(self.documents) else NO_DOCUMENTS
 
     def evaluation(self, cell: Cell) -> Evaluation:
         """The predictions of a cell that is not empty. Raises `UserError` if they are damaged."""
-        if not store.record(cell.evaluation, verify=True):
+        if not all(store.record(part.evaluation, verify=True) for part in cell.parts()):
             raise UserError(
                 f"The predictions of {cell.model} on {cell.target} are damaged. "
                 f"`bioshift resume {self.study.id}` makes them again."
@@ -82,7 +90,25 @@ class Column:
             gold_types=self.mappings[cell.target],
             predicted_types=self.predicted_types(cell),
             on_own_types=cell.on_own_types,
+            directed=self._directed(cell),
+            folds=tuple(store.path(fold.evaluation) for fold in cell.folds),
+            offered=self.offered,
         )
+
+    def _directed(self, cell: Cell) -> frozenset[str]:
+        shared, undirected = self.mappings[cell.target], set()
+        sources = self.study.runs[cell.run].sources
+        sides = [(s, dict(s.renamed) or self.predicted_types(cell)) for s in sources]
+        for subset, types in (*sides, (cell.subset, shared)):
+            undirected |= {name for own, name in types.items() if own not in subset.directed}
+        return frozenset(shared.values()) - undirected
+
+    def from_raw_text(self, cell: Cell, on_gold: Evaluation) -> Evaluation | None:
+        """Any evaluation of the cell on found mentions, scored as that on gold ones is."""
+        folders = [store.path(part.raw.evaluation) for part in cell.parts() if part.raw]
+        if not folders:
+            return None
+        return replace(on_gold, folder=folders[0], folds=tuple(folders) if cell.folds else ())
 
     def predicted_types(self, cell: Cell) -> dict[str, str]:
         """What the cell's model predicts -> shared types. A pool predicts shared types already."""
@@ -98,6 +124,9 @@ def columns(study: StudyPlan) -> Iterator[Column]:
     for cell in study.cells:
         grouped.setdefault((cell.target, cell.fold), []).append(cell)
     finished = derived.finished(study)
-    mappings = {name: shared_types(corpus) for name, corpus in study.corpora.items()}
+    mappings = {
+        name: type_mapping.for_labels(study.task).of(corpus)
+        for name, corpus in study.corpora.items()
+    }
     mappings = study.kind.type_mappings(study.design, mappings)
     return (Column(study, cells, finished, mappings) for cells in grouped.values())

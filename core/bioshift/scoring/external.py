@@ -4,7 +4,6 @@ They are stored as the evaluations of a new study, so every page and test treats
 """
 
 import hashlib
-import shutil
 import time
 from collections import Counter
 from collections.abc import Iterable
@@ -23,7 +22,7 @@ from bioshift.scoring import external_rows
 from bioshift.scoring.columns import Column, columns
 from bioshift.scoring.external_rows import CELL
 from bioshift.storage import store
-from bioshift.studies import status
+from bioshift.studies import status, type_mapping
 from bioshift.studies.plan import id_for
 from bioshift.studies.runs import POOL, Cell, Run, evaluation_id
 from bioshift.studies.study import StudyPlan
@@ -82,6 +81,7 @@ def beside(study: StudyPlan, predictions: Path | pd.DataFrame, name: str = "") -
             run = _store(study.runs[like_run], submitted, form.copied)
             runs[run.id] = run
             ids: dict[str, Any] = {"model": model, "baseline": False, "run": run.id}
+            ids |= {"folds": (), "tagger": None, "raw": None}
             cells += [
                 msgspec.structs.replace(g.like, evaluation=evaluation_id(run, g.like.subset), **ids)
                 for g in submitted
@@ -102,7 +102,7 @@ def _finished_cells(study: StudyPlan) -> dict[tuple[object, ...], tuple[Cell, Co
         )
         for column in columns(study)
         for cell in column.cells
-        if cell.model == first and cell.evaluation in column.finished
+        if cell.model == first and all(part.evaluation in column.finished for part in cell.parts())
     }
 
 
@@ -134,7 +134,8 @@ def _tables(
 
 def _types(study: StudyPlan, like: Cell) -> list[str]:
     """Those that a model of the same source predicts."""
-    own = study.corpora[like.source].schema.entity_types if like.source != POOL else ()
+    labels = type_mapping.for_labels(study.task)
+    own = labels.own(study.corpora[like.source].schema) if like.source != POOL else ()
     return (store.record(like.run) or {}).get("types") or list(own)
 
 
@@ -154,8 +155,9 @@ def _store(like: Run, submitted: list[Submitted], copied: Iterable[str]) -> Run:
                 record.update(seconds=0.0, examples=ours["examples"], documents=ours["documents"])
                 for name, table in one.tables.items():
                     table.to_parquet(folder / f"{name}.parquet")
+                whole = replace(one.column.evaluation(one.like), has_unscored=False)
                 for name in copied:
-                    shutil.copy(store.path(one.like.evaluation) / f"{name}.parquet", folder)
+                    whole.read(name).to_parquet(folder / f"{name}.parquet")
     return run
 
 

@@ -30,7 +30,14 @@ def read(
     table = table.assign(model=name or table.get("model", default), seed=table.get("seed", "0"))
     if len(study.corpora) == 1:
         table["target"] = table.get("target", design.corpora[0])
-    needed = ["target", *study.kind.keys, "document", *form.offsets, form.answer_column(table)]
+    needed = [
+        "target",
+        *study.kind.keys,
+        "document",
+        *form.offsets,
+        *form.names,
+        form.answer_column(table),
+    ]
     if missing := [column for column in needed if column not in table]:
         raise UserError(
             f"The predictions have no column {missing[0]!r}. They need {', '.join(needed)}, as "
@@ -39,7 +46,7 @@ def read(
     if table.empty:
         raise UserError("The predictions have no rows.")
     table = table.assign(source=table.get("source", table["target"]))
-    rows = pd.DataFrame({"document": table["document"], "fold": -1})
+    rows = pd.DataFrame(table[["document", *form.names]]).assign(fold=-1)
     rows["model"] = parsed(table, "model", lambda text: " ".join(text.split()) or None, "a name")
     for column in ("source", "target"):
         rows[column] = named(table, column, [*study.corpora, *[POOL] * design.pooled])

@@ -1,31 +1,52 @@
 """Measures the cells of one column, each against the target's own model."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from bioshift.scoring.columns import Column
 from bioshift.studies.runs import Cell
-from bioshift.tasks.scorer import Measured, Row
+from bioshift.tasks.scorer import LEAD, Evaluation, Measured, Row, Tally
 
 
 @dataclass(frozen=True, eq=False)
 class Measures:
     column: Column
-    _in_corpus: dict[Cell, Measured] = field(default_factory=dict)
+    # By cell, and by the shared types and directions that it was narrowed to.
+    _in_corpus: dict[tuple[object, ...], Measured] = field(default_factory=dict)
 
     def of(self, cell: Cell) -> Measured | None:
-        """The task's metrics, and "own_f1" where that is known. None if the cell is empty."""
+        """The task's metrics, the `LEAD`, and where it is known "own_f1": the lead of the target's
+        own model on the same types. None if the cell is empty."""
         if self.column.why_empty(cell):
             return None
-        if cell in self._in_corpus:
-            return self._in_corpus[cell]
-        scorer = self.column.study.task.scorer
-        measured = scorer.measured(self.column.evaluation(cell))
         if cell.source == cell.target:
-            measured.tallies["own_f1"] = measured.tallies["f1"]
-            self._in_corpus[cell] = measured
-        elif (own := self._own_cells.get((cell.model, cell.seed))) and (reference := self.of(own)):
-            measured.tallies["own_f1"] = scorer.reference(measured, reference)
+            measured = self._own(cell, None)
+            return measured._replace(tallies=measured.tallies | _as_own(measured))
+        evaluation = self.column.evaluation(cell)
+        measured = self._measured(cell, evaluation)
+        if own := self._own_cells.get((cell.model, cell.seed)):
+            maps_types = self.column.study.task.maps_types
+            measured.tallies.update(_as_own(self._own(own, evaluation if maps_types else None)))
+        return measured
+
+    def _own(self, cell: Cell, like: Evaluation | None) -> Measured:
+        key = cell, like and (like.shared_types, like.directed)
+        if key not in self._in_corpus:
+            evaluation = self.column.evaluation(cell)
+            if like:
+                kept = {k: v for k, v in evaluation.gold_types.items() if v in like.shared_types}
+                evaluation = replace(evaluation, gold_types=kept, directed=like.directed)
+                evaluation = replace(evaluation, on_own_types=False, is_in_corpus=False)
+            self._in_corpus[key] = self._measured(cell, evaluation)
+        return self._in_corpus[key]
+
+    def _measured(self, cell: Cell, evaluation: Evaluation) -> Measured:
+        study = self.column.study
+        measured = study.task.scorer.measured(evaluation)
+        if raw := self.column.from_raw_text(cell, evaluation):
+            measured.tallies.update(study.task.scorer.from_raw_text(raw, evaluation))
+        if lead := measured.tallies.get(study.design.lead):
+            measured.tallies[LEAD] = lead
         return measured
 
     def target(self) -> Row:
@@ -38,3 +59,7 @@ class Measures:
     def _own_cells(self) -> dict[tuple[str, int], Cell]:
         scored = (c for c in self.column.cells if not self.column.why_empty(c))
         return {(cell.model, cell.seed): cell for cell in scored if cell.source == cell.target}
+
+
+def _as_own(measured: Measured) -> dict[str, Tally]:
+    return {"own_f1": measured.tallies[LEAD]} if LEAD in measured.tallies else {}

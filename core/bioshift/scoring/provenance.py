@@ -25,7 +25,7 @@ def last_part(path: str) -> str:
 
 def public_name(study: StudyPlan, model: str) -> str:
     """The model's name, with any path cut to its last part."""
-    run = next(study.runs[cell.run] for cell in study.cells if cell.model == model)
+    run = next(study.runs[cell.run] for cell in study.parts if cell.model == model)
     name = ModelName.parse(model)
     if run.spec.is_encoder and run.checkpoint and run.checkpoint.is_local:
         typed = last_part(name.source)
@@ -58,6 +58,7 @@ def of_study(study: StudyPlan, names: dict[str, str] | None = None) -> Provenanc
         name: CorpusUse(
             *(info.title, info.credit, info.licence, info.documents, rules[info.id]),
             study.task.relates_mentions and type_pairs.of(info.id).give_label_away,
+            next((cell.subset.directed for cell in study.cells if cell.target == name), ()),
         )
         for name, info in study.corpora.items()
     }
@@ -66,7 +67,10 @@ def of_study(study: StudyPlan, names: dict[str, str] | None = None) -> Provenanc
     described = [facts for facts in machines if "processor" in facts] or machines
     versions = (f"{name} {facts[name]}" for name in SOFTWARE for facts in machines if name in facts)
     hardware = tuple(dict.fromkeys(map(_hardware, described)))
-    return Provenance(models, corpora, hardware, tuple(dict.fromkeys(versions)), _faults(study))
+    taggers = {c.tagger.run: study.runs[c.tagger.run] for c in study.parts if c.tagger}
+    tagger = _model(taggers, STANDARD.name, False) if taggers else None
+    software = tuple(dict.fromkeys(versions))
+    return Provenance(models, corpora, hardware, software, _faults(study), tagger)
 
 
 def _model(runs: dict[str, Run], recipe: str, was_asked_for: bool) -> ModelFacts:

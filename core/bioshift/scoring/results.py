@@ -5,9 +5,10 @@
 
 `cells` has a row for each planned cell: `model`, `source`, `target`, `seed`, `fold` (missing in a
 transfer study), `baseline`, and
-- `f1`, the score that leads, and the `reason` where there is none;
-- `own_f1`, of the target's own model on the same types and documents; `distance` between the
-  centres of source and target; `seconds` of training; `one_class`, if that is all it predicts;
+- `f1`, the task's usual score, and the `reason` where there is none;
+- `own_f1`, the leading metric of the target's own model on the same types and documents;
+- `distance` between the centres of source and target; `seconds` of training; `one_class`, if that
+  is all it predicts;
 - the `metrics` and `facts` of the task's scorer.
 
 In a learning curve, `labelled` counts the target documents that a cell trained on.
@@ -16,7 +17,7 @@ In a learning curve, `labelled` counts the target documents that a cell trained 
 a shared type, not the corpus's own), `precision`, `recall`, `f1` and `support`.
 
 `targets` has a row for each `target` and `fold`: scored `documents` and their `groups`, documents
-`dropped` as trained on, and the `target_facts` of the task's scorer.
+`dropped` as trained on or else `seen` and scored, and the `target_facts` of the task's scorer.
 
 `overlaps` has, for each `source` and `target` with any, the documents `shared`, their `share` of
 the target, and its test documents `dropped` for that source.
@@ -26,7 +27,9 @@ the target, and its test documents `dropped` for that source.
 `gaps` has `low` and `high` for a `model`'s cross-corpus mean less that of the model that it is set
 `against`, or for the mean itself where that is "".
 
-`points` is empty until `reporting.sharing.exchange.shareable` fills it.
+`confusions` has the first six columns of `cells`, and a `count` by `gold` and `predicted` type.
+
+`points` and `duels` (see `scoring.paired`) are empty until `exchange.shareable` fills them.
 """
 
 from dataclasses import dataclass, field, fields
@@ -89,6 +92,7 @@ class CorpusUse:
     documents: dict[str, int]  # by split
     rule: str
     has_telling_types: bool = False  # its mentions' types give the relation's label away
+    directed: tuple[str, ...] = ()  # the relation types whose direction is scored
 
 
 @dataclass(frozen=True)
@@ -98,6 +102,7 @@ class Provenance:
     hardware: tuple[str, ...]
     software: tuple[str, ...]
     faults: tuple[str, ...] = ()  # of the method, corrected since the study was made
+    tagger: ModelFacts | None = None  # of the entity model, for scores from raw text
 
 
 class About(msgspec.Struct, frozen=True):
@@ -125,6 +130,8 @@ class Results:
     intervals: pd.DataFrame = field(default_factory=pd.DataFrame)
     gaps: pd.DataFrame = field(default_factory=pd.DataFrame)
     points: pd.DataFrame = field(default_factory=pd.DataFrame)
+    confusions: pd.DataFrame = field(default_factory=pd.DataFrame)
+    duels: pd.DataFrame = field(default_factory=pd.DataFrame)
 
     @property
     def task(self) -> Task:
@@ -139,10 +146,21 @@ class Results:
         """Whether this workspace holds the predictions and corpora behind it."""
         return self.about.origin == "live"
 
+    @cached_property
+    def lead(self) -> str:
+        """The column of the metric that leads."""
+        return self.about.design.lead
+
     @property
     def measure(self) -> str:
-        """The name of the score in `f1`."""
-        return self.about.measure or self.task.scorer.measure
+        """Its name."""
+        return self.about.measure or self.task.scorer.metrics[self.lead].name
+
+    @cached_property
+    def runs(self) -> pd.DataFrame:
+        """`cells`, with the metric that leads again as `lead`, and its `drop` from `own_f1`."""
+        lead = self.cells[self.lead]
+        return self.cells.assign(lead=lead, drop=lead - self.cells.own_f1)
 
     @property
     def corpora(self) -> list[str]:
@@ -159,27 +177,26 @@ class Results:
 
     @cached_property
     def means(self) -> pd.DataFrame:
-        """`cells` averaged over seeds (or folds), with these columns more:
+        """`runs` averaged over seeds (or folds), with these columns more:
 
-        `runs` that were averaged, and the `sd`, `low` and `high` of F1; `kind` ("in", "out" or
-        "pooled"); `drop` from the target's own model, with `drop_low` and `drop_high`; and the
-        paper's `row_drop` from the source's own score.
+        `runs` that were averaged, and the `sd`, `low` and `high` of the lead; `kind` ("in", "out"
+        or "pooled"); `drop_low` and `drop_high`; and the paper's `row_drop` from the source's own
+        score.
         """
-        cells = self.kind.matrix_cells(self.cells).drop(columns=["seed", "fold"])
-        cells["drop"] = cells.f1 - cells.own_f1
+        cells = self.kind.matrix_cells(self.runs).drop(columns=["seed", "fold"])
         grouped = cells.groupby(PLACE, sort=False)
         numbers = list(cells.select_dtypes("number"))
         words = [name for name in cells.columns if name not in (*PLACE, *numbers)]
         texts = cells[words].replace("", None).groupby(grouped.ngroup()).first().fillna("")
-        means = grouped[numbers].mean().assign(sd=grouped.f1.std(), runs=grouped.f1.count())
+        means = grouped[numbers].mean().assign(sd=grouped.lead.std(), runs=grouped.f1.count())
         means = means.reset_index().join(texts)
         means["reason"] = means.reason.where(means.runs == 0, "")
         is_pool = (means.source == POOL) & self.about.design.pooled
         means["kind"] = np.select([is_pool, means.source == means.target], ["pooled", "in"], "out")
-        in_corpus = means[means.kind == "in"].set_index(["model", "source"]).f1.rename("home")
-        means["row_drop"] = means.f1 - means.join(in_corpus, on=["model", "source"]).home
+        in_corpus = means[means.kind == "in"].set_index(["model", "source"]).lead.rename("home")
+        means["row_drop"] = means.lead - means.join(in_corpus, on=["model", "source"]).home
         drops = self.interval_of("drop").add_prefix("drop_")
-        return means.join(self.interval_of("f1"), on=PLACE).join(drops, on=PLACE)
+        return means.join(self.interval_of(self.lead), on=PLACE).join(drops, on=PLACE)
 
     def interval_of(self, score: str) -> pd.DataFrame:
         """`low` and `high`, by model, source and target, wherever this score has them."""
@@ -187,7 +204,7 @@ class Results:
         chosen = known[known.score == score].astype(dict.fromkeys(PLACE, "str"))
         return chosen.set_index(PLACE)[["low", "high"]].astype(float)
 
-    def comparable(self, kind: str, score: str = "f1") -> pd.DataFrame:
+    def comparable(self, kind: str, score: str = "lead") -> pd.DataFrame:
         """(source, target) x model, for the cells of this kind that all of its models have.
 
         Any mean that sets models side by side is taken over this. A model with no cell is left out.

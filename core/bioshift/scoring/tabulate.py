@@ -25,12 +25,13 @@ from bioshift.studies.kinds.base import Draws
 from bioshift.studies.runs import Cell, Run
 from bioshift.studies.study import StudyPlan
 from bioshift.tasks import subsets
-from bioshift.tasks.scorer import Measured, Row
+from bioshift.tasks.scorer import LEAD, Measured, Row
 
 KEYS = ["model", "source", "target", "seed", "fold", "baseline"]
 CLASS_COLUMNS = ["label", "shared", "precision", "recall", "f1", "support"]
 
 
+CONFUSION = ["gold", "predicted", "count"]
 Basis = dict[str, int]  # the finished evaluations that a place was scored from, with their versions
 
 
@@ -40,8 +41,9 @@ class ScoredPlace(NamedTuple):
     basis: Basis
     rows: dict[Cell, Row]
     classes: list[Row]
+    confusions: list[Row]
     intervals: list[bootstrap.Interval]
-    f1_draws: Draws
+    lead_draws: Draws
 
 
 class Target(NamedTuple):
@@ -93,10 +95,13 @@ def _tables(
         pd.DataFrame([t.row for t in targets]).astype({"fold": "Int64"} if targets else {}),
         pd.DataFrame(overlaps, columns=["source", "target", "shared", "share", "dropped"]),
         pd.DataFrame([row for p in places for row in p.intervals], columns=INTERVAL),
+        confusions=pd.DataFrame(
+            [row for place in places for row in place.confusions], columns=[*KEYS, *CONFUSION]
+        ).astype({"fold": "Int64"}),
     )
     if not study.kind.is_matrix:
         return found
-    draws = {key: values for place in places for key, values in place.f1_draws.items()}
+    draws = {key: values for place in places for key, values in place.lead_draws.items()}
     return replace(found, gaps=bootstrap.gaps(draws, found))
 
 
@@ -108,7 +113,8 @@ def _places(column: Column, in_corpus: dict[str, str]) -> Iterator[tuple[list[Ce
         grouped.setdefault((cell.model, cell.source if by_source else ""), []).append(cell)
     for (model, _), cells in grouped.items():
         read = [*cells, *grouped.get((model, cells[0].target), [])]
-        basis = {cell.evaluation for cell in read} | {in_corpus.get(cell.run, "") for cell in cells}
+        basis = {part.evaluation for cell in read for part in cell.parts()}
+        basis |= {in_corpus.get(cell.run, "") for cell in cells}
         yield cells, {name: column.finished[name] for name in basis if name in column.finished}
 
 
@@ -122,12 +128,22 @@ def _place(
     classes = [
         msgspec.structs.asdict(cell) | row for cell, one in measured.items() for row in one.classes
     ]
+    confusions = [
+        msgspec.structs.asdict(cell) | row
+        for cell, one in measured.items()
+        for row in one.confusions
+    ]
     draws: Draws = {}
     if measured and not kind.has_folds:
-        draws = kind.resampled(measured, bootstrap.weights(_groups(column)))
-    f1_draws = {key: values for key, values in draws.items() if key[-1] == "f1"}
-    intervals = bootstrap.intervals(draws)
-    return ScoredPlace(basis, rows, classes if kind.compares_models else [], intervals, f1_draws)
+        leading = {cell: one for cell, one in measured.items() if LEAD in one.tallies}
+        draws = kind.resampled(
+            measured if kind.is_matrix else leading, bootstrap.weights(_groups(column))
+        )
+    lead_draws = {key: values for key, values in draws.items() if key[-1] == LEAD}
+    intervals = bootstrap.intervals({k: values for k, values in draws.items() if k[-1] != LEAD})
+    if not kind.compares_models:
+        classes = confusions = []
+    return ScoredPlace(basis, rows, classes, confusions, intervals, lead_draws)
 
 
 def _groups(column: Column) -> np.ndarray:
@@ -167,6 +183,7 @@ def _target(measures: Measures) -> Target:
         "documents": len(column.documents),
         "groups": len(set(_groups(column))),
         "dropped": column.dropped,
+        "seen": int(column.is_seen.sum()) - column.dropped,
     }
     overlaps = [] if first.fold else _overlaps(column)  # whole corpora: one fold will do
     if first.fold is not None:

@@ -14,6 +14,7 @@ from bioshift.stats.pairs import (
     FoldRecord,
     across_corpora,
     fold_record,
+    over_these_corpora,
     pairs_of,
     underpowered,
     within_corpora,
@@ -40,6 +41,7 @@ class Decider(StrEnum):
     WILCOXON = auto()
     NEMENYI = auto()
     FOLDS = auto()
+    DOCUMENTS = auto()
 
 
 class Recommendation(NamedTuple):
@@ -48,13 +50,13 @@ class Recommendation(NamedTuple):
     test: Decider
     beaten: list[str]  # by that test
     fold_records: dict[str, FoldRecord]  # against the other rivals
-    beaten_on_folds: list[str]  # on every corpus, which says nothing of other corpora
+    beaten_here: list[str]  # on these corpora, which says nothing of a new one
     close: list[str]  # shown to be within the margin
     cheaper: str | None  # the close rival that is cheapest to train, if it is cheaper
 
     @property
     def unresolved(self) -> list[str]:
-        settled = {*self.beaten, *self.beaten_on_folds, *self.close}
+        settled = {*self.beaten, *self.beaten_here, *self.close}
         return [rival for rival in self.rivals if rival not in settled]
 
     @property
@@ -70,20 +72,24 @@ def recommend(scores: Scores, margin: float, t_test: str) -> Recommendation | Ob
     leader, *rivals = mean_ranks(scores.complete).index
     across = across_corpora(scores, pairs_of(scores), margin)
     folds = _against(leader, within_corpora(scores, pairs_of(scores), margin, t_test))
-    duels = (folds if scores.only_folds else _against(leader, across)).set_index("rival")
-    test = Decider.FOLDS if scores.only_folds else Decider.WILCOXON
+    duels = (folds if scores.only_within else _against(leader, across)).set_index("rival")
+    within = Decider.FOLDS if scores.has_folds else Decider.DOCUMENTS
+    test = within if scores.only_within else Decider.WILCOXON
     beaten = list(duels.index[duels["winner"] == leader])
-    if not scores.only_folds and underpowered(across) and (ranks := rank_models(scores.complete)):
+    if not scores.only_within and underpowered(across) and (ranks := rank_models(scores.complete)):
         test, beaten = Decider.NEMENYI, list(ranks.nemenyi.index[ranks.nemenyi[leader] < ALPHA])
 
-    others = [] if scores.only_folds else [rival for rival in rivals if rival not in beaten]
+    others = [] if scores.only_within else [rival for rival in rivals if rival not in beaten]
     records = {rival: fold_record(folds[folds["rival"] == rival], leader) for rival in others}
-    on_folds = [rival for rival in others if len(records[rival].better) == len(scores.corpora)]
-    close = [rival for rival in rivals if duels.loc[rival, "within_margin"]]
+    here = [rival for rival in others if len(records[rival].better) == len(scores.corpora)]
+    if within is Decider.DOCUMENTS:
+        mean = _against(leader, over_these_corpora(scores, pairs_of(scores), margin))
+        here = [rival for rival in mean.rival[mean.winner == leader] if rival in others]
+    close = [rival for rival in rivals if duels.within_margin.get(rival)]
     times = scores.seconds.reindex(close).dropna()
     quicker = times[times * SIMILAR_COST < scores.seconds.get(leader, 0)]
     cheaper = quicker.idxmin() if len(quicker) else None
-    return Recommendation(leader, rivals, test, beaten, records, on_folds, close, cheaper)
+    return Recommendation(leader, rivals, test, beaten, records, here, close, cheaper)
 
 
 def _obstacle(scores: Scores) -> Obstacle | None:

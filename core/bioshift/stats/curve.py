@@ -15,8 +15,8 @@ def curve_points(results: Results, model: str) -> pd.DataFrame:
     Scores are means over the finished seeds. With no document there is no model `alone`.
     """
     source, target = results.about.design.corpora
-    cells = results.cells[results.cells.model == model]
-    means = cells.groupby(["labelled", "source"]).f1.mean().unstack()
+    cells = results.runs[results.runs.model == model]
+    means = cells.groupby(["labelled", "source"]).lead.mean().unstack()
     table = pd.DataFrame({"with_source": means[source], "alone": means[target]})
     table["gain"] = table.with_source - table.alone
     known = results.intervals[results.intervals.model == model]

@@ -6,9 +6,10 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from bioshift.scoring.paired import TIE
 from bioshift.scoring.results import Results
 from bioshift.stats.permutation import shuffles
-from bioshift.stats.significance import TIE, Verdict
+from bioshift.stats.significance import Verdict
 from bioshift.stats.transfer import comparable_score, relation_kinds
 from bioshift.tasks.count_scores import ratio
 
@@ -20,7 +21,7 @@ def studied_cells(results: Results) -> pd.DataFrame:
     Adds the `relation` ("same", "other" or "") and the text `domain` ("same" or "other").
     """
     common = results.comparable("out").index.to_frame(index=False)
-    cells = results.means[results.means.f1.notna()].merge(common)
+    cells = results.means[results.means.lead.notna()].merge(common)
     if (others := cells.model != results.about.baseline).any():
         cells = cells[others]
     domains = {name: facts.domain for name, facts in results.about.corpora.items()}

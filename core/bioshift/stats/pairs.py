@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from bioshift.scoring.paired import DUEL
 from bioshift.stats import significance
 from bioshift.stats.scores import Scores, fold_mean
 from bioshift.stats.significance import ALPHA, Floats, settled
@@ -48,7 +49,9 @@ def across_corpora(scores: Scores, pairs: Sequence[Pair], margin: float) -> pd.D
 def within_corpora(
     scores: Scores, pairs: Sequence[Pair], margin: float, t_test: str
 ) -> pd.DataFrame:
-    """The cross-validation t-test of a − b for each pair on each corpus that has folds."""
+    """A test of a − b for each pair on each corpus: on its test documents, or over its folds."""
+    if not scores.duels.empty:
+        return _on_documents(scores, pairs, margin, scores.corpora)
     columns = ["corpus", *_MEASURED, "t", "direction"]
     parts = []
     for corpus, folds in _differences(scores, pairs).items():
@@ -59,6 +62,30 @@ def within_corpora(
             parts.append(pd.DataFrame(names | facts | _record(folds) | test._asdict()))
     tests = pd.concat(parts, ignore_index=True) if parts else pd.DataFrame(columns=columns)
     return _judged(tests.assign(direction=np.sign(tests["difference"]))[columns], margin, "fold")
+
+
+def over_these_corpora(scores: Scores, pairs: Sequence[Pair], margin: float) -> pd.DataFrame:
+    """The paired test on documents of a − b in the mean over the corpora, if there are several."""
+    return _on_documents(scores, pairs, margin, [""])
+
+
+def _on_documents(
+    scores: Scores, pairs: Sequence[Pair], margin: float, corpora: Sequence[str]
+) -> pd.DataFrame:
+    duels = scores.duels.reindex(columns=DUEL)
+    duels = duels.rename(columns={"model": "a", "against": "b", "groups": "n"})
+    flipped = duels.assign(a=duels.b, b=duels.a, difference=-duels.difference)
+    flipped = flipped.assign(low=-duels.high, high=-duels.low)
+    wanted = [(corpus, *pair) for corpus in corpora for pair in pairs]
+    tests = pd.concat([duels, flipped]).set_index(["corpus", "a", "b"])
+    tests = tests.loc[[key for key in wanted if key in tests.index]].reset_index()
+    signs = np.sign(settled(tests.difference))
+    tests = tests.assign(
+        wins=1 * (signs > 0), losses=1 * (signs < 0), direction=signs, confidence=1 - ALPHA
+    )
+    return _judged(
+        tests[["corpus", *_MEASURED, "seeds", "direction"]], margin, "group of documents"
+    )
 
 
 def _differences(scores: Scores, pairs: Sequence[Pair]) -> dict[str, Floats]:
@@ -116,7 +143,7 @@ def underpowered(tests: pd.DataFrame) -> Underpowered | None:
 
 
 class FoldRecord(NamedTuple):
-    """The corpora on which the t-test decided, from one model's side."""
+    """The corpora on which `within_corpora` decided, from one model's side."""
 
     better: list[str]
     worse: list[str]

@@ -28,7 +28,7 @@ def against_parents(scores: Scores, margin: float, t_test: str) -> Adaptation:
     pairs = [(child, parent) for child, parent in family if parent in scores.models]
     absent = [pair for pair in family if pair not in pairs]
     within = within_corpora(scores, pairs, margin, t_test)
-    if scores.only_folds:
+    if scores.only_within:
         return Adaptation(within, {}, None, absent)
     across = across_corpora(scores, pairs, margin)
     records = {child: fold_record(within[within["a"] == child], child) for child, _ in pairs}

@@ -8,7 +8,8 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from bioshift.stats.significance import TIE, Verdict
+from bioshift.scoring.paired import TIE
+from bioshift.stats.significance import Verdict
 from bioshift.tasks.count_scores import ratio
 
 FEWEST_CORPORA = 5

@@ -43,6 +43,7 @@ class Scores:
     remarks: tuple[str, ...] = ()  # on how the scores were made
     cautions: tuple[str, ...] = ()  # remarks that could change a reader's choice
     in_corpus_only: bool = False  # their study also scored the models on other corpora
+    duels: pd.DataFrame = field(default_factory=pd.DataFrame)  # as `scoring.paired` describes
 
     def __post_init__(self) -> None:
         limits = (
@@ -81,9 +82,9 @@ class Scores:
         return {corpus: wide.loc[corpus].to_numpy(dtype=float) for corpus in self.corpora}
 
     @property
-    def only_folds(self) -> bool:
-        """Whether there is one corpus, whose folds are then all that can be tested."""
-        return len(self.corpora) == 1 and self.has_folds
+    def only_within(self) -> bool:
+        """Whether there is one corpus, whose folds or documents are then all that can be tested."""
+        return len(self.corpora) == 1 and (self.has_folds or not self.duels.empty)
 
     @property
     def has_folds(self) -> bool:

@@ -45,7 +45,7 @@ def correlations(results: Results, model: str) -> Correlations:
         cells.pivot(index="source", columns="target", values=name)
         .reindex(index=names, columns=names)
         .to_numpy(float)
-        for name in ("f1", "distance")
+        for name in ("lead", "distance")
     )
     scored = np.isfinite(scores)
     between = scored & ~np.eye(len(names), dtype=bool)

@@ -13,7 +13,6 @@ from numpy.typing import ArrayLike, NDArray
 Floats = NDArray[np.float64]
 
 ALPHA = 0.05
-TIE = 1e-9  # two statistics this close are equal
 T_TESTS = {"nadeau-bengio": "Nadeau and Bengio's", "paper": "Grandvalet and Bengio's"}
 PAPER_FOLD_CORRELATION = 0.35
 

@@ -1,5 +1,6 @@
 """How far cross-corpus scores fall below in-corpus ones, and which model transfers best."""
 
+from enum import StrEnum, auto
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -16,7 +17,7 @@ SAME_SCORE = 0.01  # scores that lie this close are the same in practice
 def cells_of(results: Results, model: str, kind: str) -> pd.DataFrame:
     """The model's scored "in", "out" or "pooled" cells, averaged over seeds."""
     means = results.means
-    return means[(means.model == model) & (means.kind == kind) & means.f1.notna()]
+    return means[(means.model == model) & (means.kind == kind) & means.lead.notna()]
 
 
 def relation_kinds(results: Results, cells: pd.DataFrame) -> np.ndarray:
@@ -32,10 +33,11 @@ def relation_kinds(results: Results, cells: pd.DataFrame) -> np.ndarray:
 
 @lru_cache(maxsize=8)
 def ranking(results: Results) -> pd.DataFrame:
-    """Models by their mean `f1` over the cross-corpus `cells` that all of them have, best first.
+    """Models by their mean lead, as `f1`, over the cross-corpus `cells` that all have, best first.
 
     `own_f1` is the mean of the targets' own models for the same cells. `gap` is the paired
-    difference from the first, which the model `wins` against in that many cells.
+    difference from the first, which the model `wins` against in that many cells. Where some
+    cells keep the relation and others change it, `same` and `other` are their means.
     """
     wide = results.comparable("out")
     if wide.empty:
@@ -50,12 +52,15 @@ def ranking(results: Results) -> pd.DataFrame:
     for prefix, against in (("", ""), ("gap_", table.index[0])):
         ends = known[known.against == against].reindex(table.index)
         table[f"{prefix}low"], table[f"{prefix}high"] = ends.low, ends.high
+    cells = wide.index.to_frame(index=False).assign(kind="out")
+    if {"same", "other"} <= set(kinds := relation_kinds(results, cells)):
+        table = table.assign(**{kind: wide[kinds == kind].mean() for kind in ("same", "other")})
     return table.assign(cells=len(wide))
 
 
 def leading_model(results: Results) -> str:
     """The one to show first: the best cross-corpus, and a baseline only if it stands alone."""
-    scored = set(results.means.model[results.means.f1.notna()])
+    scored = set(results.means.model[results.means.lead.notna()])
     order = [*ranking(results).index, *results.models]
     return min(order, key=lambda model: (model not in scored, model == results.about.baseline))
 
@@ -65,34 +70,79 @@ def comparable_score(results: Results) -> str:
 
     Cells that are scored on different types differ in difficulty, which their drops allow for.
     """
-    return "drop" if results.task.maps_types else "f1"
+    return "drop" if results.task.maps_types else "lead"
 
 
-class TransferGap(NamedTuple):
-    """A model's two means, over the same `cells`."""
+class Scope(StrEnum):
+    """Cells whose scores are averaged together, the most telling first."""
+
+    TARGETS = auto()  # of corpora that nothing trained on
+    SAME_RELATION = auto()
+    ALL = auto()  # or all whose relation is not known to stay or to change
+    OTHER_RELATION = auto()
+    IN_CORPUS = auto()  # only where there is no other
+
+
+class Means(NamedTuple):
+    """Of one metric over the same cells. One that they do not have is NaN."""
 
     in_corpus: float
     cross_corpus: float
+    trivial: tuple[str, float] | None  # the best answer that needs no model, and its score
+
+
+class TransferGap(NamedTuple):
+    scope: Scope
     cells: int
-    over_chance: float | None  # of the cross-corpus mean
-    over_baseline: float | None
+    lead: Means
+    companion: Means | None  # of the scorer's companion metric
+    over_baseline: float | None  # the cross-corpus lead, less the baseline model's
 
 
-def transfer_gap(results: Results, model: str) -> TransferGap | None:
-    """The model's in-corpus and cross-corpus means. None if no cell has both scores."""
-    cells = cells_of(results, model, "out").dropna(subset="own_f1")
-    if cells.empty:
-        return None
-    mean, chance, baseline = cells.f1.mean(), results.task.scorer.chance, results.about.baseline
+def transfer_gaps(results: Results, model: str) -> list[TransferGap]:
+    """The model's in-corpus and cross-corpus means, for each scope that has scored cells."""
+    cells = cells_of(results, model, "out")
+    is_target, kinds = (
+        cells.target.isin(results.about.design.targets),
+        relation_kinds(results, cells),
+    )
+    paired = cells.own_f1.notna()
+    scopes = {
+        Scope.TARGETS: cells[is_target],
+        Scope.SAME_RELATION: cells[paired & (kinds == "same")],
+        Scope.ALL: cells[paired & (kinds == "")],
+        Scope.OTHER_RELATION: cells[paired & (kinds == "other")],
+    }
+    if not any(map(len, scopes.values())):
+        scopes = {Scope.IN_CORPUS: cells_of(results, model, "in")}
+    return [_gap(results, model, scope, cells) for scope, cells in scopes.items() if len(cells)]
+
+
+def trivial_scores(results: Results, metric: str) -> dict[str, pd.Series]:
+    """By name and target, the scores of answers that need no model. Folds are averaged."""
+    known = results.targets.reindex(columns=list(dict.fromkeys(["target", *results.targets])))
+    facts = known.groupby("target").mean(numeric_only=True).reindex(results.corpora)
+    return results.task.scorer.trivial(facts.astype(float), metric)
+
+
+def _gap(results: Results, model: str, scope: Scope, cells: pd.DataFrame) -> TransferGap:
+    own = cells_of(results, model, "in").set_index("target")
+
+    def means(metric: str, in_corpus: pd.Series) -> Means:
+        rows = trivial_scores(results, metric).items()
+        trivial = pd.Series({name: row[cells.target].mean(skipna=False) for name, row in rows})
+        best = (trivial.idxmax(), trivial.max()) if trivial.notna().any() else None
+        outside = np.nan if scope is Scope.IN_CORPUS else cells[metric].mean()
+        return Means(in_corpus.mean(), outside, best)
+
+    lead, name, companion = means(results.lead, cells.own_f1), results.task.scorer.companion, None
+    if name in cells and cells[name].notna().all():
+        companion = means(name, own[name].reindex(cells.target))
+    baseline = results.about.baseline
     same_cells = cells[["source", "target"]].merge(cells_of(results, baseline, "out"))
     has_baseline = model != baseline and len(same_cells) == len(cells)
-    return TransferGap(
-        cells.own_f1.mean(),
-        mean,
-        len(cells),
-        None if chance is None else mean - chance,
-        mean - same_cells.f1.mean() if has_baseline else None,
-    )
+    over = lead.cross_corpus - same_cells.lead.mean() if has_baseline else None
+    return TransferGap(scope, len(cells), lead, companion, over)
 
 
 class Lead(NamedTuple):
@@ -136,6 +186,7 @@ class Drop(NamedTuple):
     worst: float
     worst_source: str
     worst_target: str
+    by_relation: tuple[float, float] | None  # the means where it stays and where it changes
 
 
 def drop(results: Results, model: str, score: str = "drop") -> Drop | None:
@@ -144,7 +195,9 @@ def drop(results: Results, model: str, score: str = "drop") -> Drop | None:
     if cells.empty:
         return None
     worst = cells.loc[cells[score].idxmin()]
-    return Drop(cells[score].mean(), worst[score], worst.source, worst.target)
+    means = cells[score].groupby(relation_kinds(results, cells)).mean()
+    both = (means["same"], means["other"]) if {"same", "other"} <= set(means.index) else None
+    return Drop(cells[score].mean(), worst[score], worst.source, worst.target, both)
 
 
 class FlatteringDrop(NamedTuple):
@@ -188,7 +241,7 @@ def pooling(results: Results, model: str) -> Pooling | None:
 
 def indifferent_targets(results: Results, model: str) -> tuple[int, int]:
     """On how many targets the choice of source makes no difference, and how many have a choice."""
-    scores = cells_of(results, model, "out").groupby("target").f1
+    scores = cells_of(results, model, "out").groupby("target").lead
     spans = (scores.max() - scores.min())[scores.size() > 1]
     return int((spans < SAME_SCORE).sum()), len(spans)
 

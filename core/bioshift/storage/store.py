@@ -10,6 +10,7 @@ An evaluation's record has `seconds`, `examples` and `documents` (the places in 
 that were scored, even those with no example); under the transfer recipe, `unlabelled_examples`.
 Its files are:
 - `predictions.parquet`, from its task's `decode`, and a file for each of the task's `gold_tables`.
+- From raw text, `gold.parquet` has the annotated relations, and `mentions.parquet` what was found.
 - `beyond.parquet`, for external predictions of relations: annotated pairs that are no candidates.
 - `vectors.safetensors`, for transfer runs of models that have context vectors: `centre`, `largest`
   (absolute value), a `sample`, and the `examples` that it is of, as rows of `document`, `start`,

@@ -24,6 +24,7 @@ from bioshift.studies.plan import plan
 from bioshift.studies.runs import Job, Run
 from bioshift.studies.status import JobStatus, StudyStatus
 from bioshift.tasks import TASKS, examples
+from bioshift.tasks.relations import RELATIONS
 from bioshift.tasks.subsets import Subset
 
 START_UP = 5.0  # seconds of imports
@@ -123,7 +124,8 @@ def _described(job: Job) -> Timing:
     run, checkpoint = job.run, job.run.checkpoint
     size = checkpoint.layers * checkpoint.width**2 if checkpoint and run.spec.is_encoder else 1
     work = _training(run) + _scoring(run, job.targets.values())
-    method = f"{run.task} {run.recipe}" + ("" if run.epochs else " unfixed")
+    family = RELATIONS.name if TASKS[run.task].relates_mentions else run.task  # pairs cost the same
+    method = f"{family} {run.recipe}" + ("" if run.epochs else " unfixed")
     return Timing(run.architecture, size, method, size * max(work, 1))
 
 

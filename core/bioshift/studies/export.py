@@ -30,10 +30,17 @@ def to_toml(study: StudyPlan) -> str:
         if checkpoint and checkpoint.is_local:
             notes.append(("files", checkpoint.location, checkpoint.revision))
         models.append(str(name))
+    entities = design.entities
+    tagger = next((study.runs[cell.tagger.run] for cell in study.parts if cell.tagger), None)
+    if entities and tagger and tagger.checkpoint:
+        entities = str(_pinned(ModelName.parse(entities), tagger.checkpoint))
     comments = [f"Study {study.id}. Repeat it with `bioshift run FILE`. It was made from:"]
     comments += [f"  {kind} {json.dumps(name)}, content {id_}" for kind, name, id_ in notes]
     heading = "".join(f"# {line}\n" for line in dict.fromkeys(comments))
-    return heading + replace(design, models=tuple(models), vectors=vectors).to_toml()
+    return (
+        heading
+        + replace(design, models=tuple(models), vectors=vectors, entities=entities).to_toml()
+    )
 
 
 def _pinned(name: ModelName, checkpoint: Checkpoint) -> ModelName:
@@ -49,13 +56,15 @@ def plan_file(path: Path) -> StudyPlan:
     """
     design = read_design(path)
     models, vectors = list(map(ModelName.parse, design.models)), ModelName(design.vectors or "")
-    pins = {name.without_commit().source: name.source for name in (*models, vectors)}
-    if len(pins) < len({name.source for name in (*models, vectors)}):
+    tagger = ModelName.parse(design.entities or "")
+    pins = {name.without_commit().source: name.source for name in (*models, vectors, tagger)}
+    if len(pins) < len({name.source for name in (*models, vectors, tagger)}):
         return plan(design)
     bare = vectors.without_commit().source
     unpinned = replace(
         design,
         models=tuple(str(name.without_commit()) for name in models),
         vectors=None if bare in ("", DEFAULT_VECTORS) else bare,
+        entities=str(tagger.without_commit()) or None,
     )
     return plan(unpinned, lambda name: checkpoints.resolve(pins.get(name, name)))

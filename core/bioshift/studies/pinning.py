@@ -4,6 +4,7 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
+from bioshift.models.names import ModelName
 from bioshift.studies import checkpoints, status
 from bioshift.studies.checkpoints import Checkpoint
 from bioshift.studies.hub import HubError
@@ -22,7 +23,7 @@ def pinned(study: StudyPlan) -> StudyPlan:
     for model, checkpoint in _unpinned(study).items():
         with suppress(HubError):  # its runs fail again and say why, and the others go on
             design = replace(study.design, models=(model,))
-            fresh = plan(design, partial(checkpoints.pin, checkpoint), study.corpora)
+            fresh = plan(design, partial(_pinned, study, checkpoint), study.corpora)
             mended = _with_model(mended, model, fresh)
     if mended is study:
         return study
@@ -35,9 +36,23 @@ def pinned(study: StudyPlan) -> StudyPlan:
     return mended
 
 
-def _unpinned(study: StudyPlan) -> dict[str, Checkpoint]:
-    used = {cell.model: study.runs[cell.run].checkpoint for cell in study.cells}
-    return {model: each for model, each in used.items() if each and not each.revision}
+def _pinned(study: StudyPlan, checkpoint: Checkpoint | None, name: str) -> Checkpoint:
+    """The entity model is resolved by its own checkpoint, and any other name by the model's."""
+    tagger = next((study.runs[c.tagger.run] for c in study.parts if c.tagger), None)
+    if tagger and name == ModelName.parse(study.design.entities or "").source:
+        checkpoint = tagger.checkpoint
+    assert checkpoint
+    return checkpoint if checkpoint.revision else checkpoints.pin(checkpoint, name)
+
+
+def _unpinned(study: StudyPlan) -> dict[str, Checkpoint | None]:
+    """Each model's own checkpoint, if that or its entity model's is not pinned."""
+    return {
+        cell.model: study.runs[cell.run].checkpoint
+        for cell in study.cells
+        for part in cell.parts()
+        if (used := study.runs[part.run].checkpoint) and not used.revision
+    }
 
 
 def _with_model(study: StudyPlan, model: str, fresh: StudyPlan) -> StudyPlan:
@@ -50,4 +65,8 @@ def _with_model(study: StudyPlan, model: str, fresh: StudyPlan) -> StudyPlan:
     for cell in study.cells:
         cells += by_seed.pop(cell.seed, []) if cell.model == model else [cell]
     runs = fresh.runs | study.runs
-    return replace(study, runs={cell.run: runs[cell.run] for cell in cells}, cells=cells)
+    return replace(
+        study,
+        runs={part.run: runs[part.run] for cell in cells for part in cell.parts()},
+        cells=cells,
+    )

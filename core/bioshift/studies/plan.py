@@ -1,8 +1,8 @@
 """Design -> study: every run and cell, with an id from its content."""
 
 import time
-from collections.abc import Callable
-from dataclasses import replace
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field, replace
 from itertools import product
 
 import msgspec
@@ -16,12 +16,13 @@ from bioshift.models.backbones.families import family_of
 from bioshift.models.encoders import DEFAULT_VECTORS, default_encoder
 from bioshift.models.names import ModelName
 from bioshift.models.recipes import FEWEST_LAYERS_TO_FREEZE, RECIPES, STANDARD, Recipe
-from bioshift.studies import checkpoints, corrections, kinds, own_models, steps
+from bioshift.studies import checkpoints, corrections, kinds, own_models, raw_text, steps
 from bioshift.studies.design import Design
 from bioshift.studies.kinds.base import Slot
 from bioshift.studies.runs import Cell, Run, evaluation_id
 from bioshift.studies.study import StudyPlan
 from bioshift.tasks import TASKS
+from bioshift.tasks.entities import ENTITIES
 from bioshift.tasks.subsets import Subset
 from bioshift.wording import listed
 
@@ -43,33 +44,69 @@ def plan(
         design,
         corpora=tuple(dict.fromkeys(design.corpora)),
         models=tuple(dict.fromkeys(design.models)) or (default_encoder(),),
+        targets=tuple(dict.fromkeys(design.targets)),
+        metric=None if design.lead == "f1" else design.lead,
     )
     models = {name: _untrained(name, design, resolve) for name in design.models}
     if all(run.architecture != task.baseline for run in models.values()):
         models = {task.baseline: _untrained(task.baseline, design, resolve)} | models
-    corpora = corpora or {name: library.info(name) for name in design.corpora}
+    corpora = corpora or {name: library.info(name) for name in design.all_corpora}
     for corpus in corpora.values():
         task.check(corpus)
-    slots = list(kind.slots(design, corpora))
+    planner, slots = Planner(design, corpora), list(kind.slots(design, corpora))
+    if design.entities:
+        for_entities = replace(design, task=ENTITIES.name, rule=None)
+        planner.tagger = _untrained(design.entities, for_entities, resolve)
+    places = product(range(design.seeds), models.items(), slots)
+    cells = [cell for seed, model, slot in places for cell in planner.cells(*model, slot, seed)]
+    study_id = id_for(design, [design.stated(), [p.evaluation for c in cells for p in c.parts()]])
+    return StudyPlan(study_id, design, corpora, planner.runs, cells, time.time())
 
-    runs, cells = {}, []
-    for seed, (model, untrained), slot in product(range(design.seeds), models.items(), slots):
-        sources = tuple(_sampled(design, slot, subset, seed) for subset in slot.sources)
-        run = replace(untrained, sources=sources, seed=seed)
-        run = replace(run, sources=tuple(corrections.corrected(run, subset) for subset in sources))
-        run = steps.for_sample(run if design.epochs else steps.for_small_corpus(run))
-        runs[run.id] = run
-        added = model not in design.models
+
+@dataclass
+class Planner:
+    """Makes cells, and collects the runs that they need."""
+
+    design: Design
+    corpora: dict[str, CorpusInfo]
+    tagger: Run | None = None  # untrained
+    runs: dict[str, Run] = field(default_factory=dict)
+
+    def cells(self, model: str, untrained: Run, slot: Slot, seed: int) -> Iterator[Cell]:
+        """One for each of the slot's targets."""
+        run = self._run(
+            untrained, [_sampled(self.design, slot, s, seed) for s in slot.sources], seed
+        )
         for target, subset in slot.targets.items():
-            subset = corrections.corrected(run, subset)
-            place = model, slot.source, target, seed, slot.fold
-            ids = run.id, evaluation_id(run, subset)
-            cells.append(Cell(*place, added, *ids, subset, slot.labelled))
-    asked = msgspec.to_builtins(design)
-    if not design.sizes:  # a setting of curves alone is no part of other studies' ids
-        del asked["sizes"]
-    study_id = id_for(design, [asked, [cell.evaluation for cell in cells]])
-    return StudyPlan(study_id, design, corpora, runs, cells, time.time())
+            place = model, slot.source, target, seed, slot.fold, model not in self.design.models
+            cell = _evaluated(Cell(*place, "", "", subset, slot.labelled), run, subset)
+            if target == slot.source and slot.folds:
+                folds = (c for fold in slot.folds for c in self.cells(model, untrained, fold, seed))
+                yield msgspec.structs.replace(cell, folds=tuple(folds))
+            else:
+                yield self._with_raw_text(cell, run, self.tagger) if self.tagger else cell
+
+    def _run(self, untrained: Run, sources: Iterable[Subset], seed: int) -> Run:
+        run = replace(untrained, sources=tuple(sources), seed=seed)
+        run = replace(run, sources=tuple(corrections.corrected(run, s) for s in run.sources))
+        run = steps.for_sample(run if self.design.epochs else steps.for_small_corpus(run))
+        return self.runs.setdefault(run.id, run)
+
+    def _with_raw_text(self, cell: Cell, run: Run, untrained: Run) -> Cell:
+        by_id = {corpus.id: corpus for corpus in self.corpora.values()}
+        sources = [by_id[subset.corpus] for subset in run.sources]
+        tagger = self._run(untrained, raw_text.tagger_sources(run, sources), cell.seed)
+        named = msgspec.structs.replace(cell, model=str(self.design.entities), baseline=False)
+        found = _evaluated(named, tagger, raw_text.tagger_target(cell.subset))
+        tagged = raw_text.as_read(found.evaluation, tagger, sources)
+        raw = _evaluated(cell, run, replace(cell.subset, tagged=tagged))
+        return msgspec.structs.replace(cell, tagger=found, raw=raw)
+
+
+def _evaluated(cell: Cell, run: Run, subset: Subset) -> Cell:
+    subset = corrections.corrected(run, subset)
+    ids = {"run": run.id, "evaluation": evaluation_id(run, subset)}
+    return msgspec.structs.replace(cell, subset=subset, **ids)
 
 
 def id_for(design: Design, content: object) -> str:

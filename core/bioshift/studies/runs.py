@@ -1,5 +1,6 @@
 """Runs, their evaluations and the cells that those fill, each named by its content."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -66,7 +67,7 @@ def evaluation_id(run: Run, target: Subset) -> str:
     return workspace.digest([run.id, _stated(target)])
 
 
-class Cell(msgspec.Struct, frozen=True):
+class Cell(msgspec.Struct, frozen=True, omit_defaults=True):
     """One run scored on one target. Models and corpora are named as the user typed them."""
 
     model: str
@@ -79,6 +80,21 @@ class Cell(msgspec.Struct, frozen=True):
     evaluation: str
     subset: Subset = msgspec.field(name="part")
     labelled: int | None = None  # in a learning curve: the target documents that it trained on
+    # In-corpus on all documents, these give the predictions, and its own run only the vectors.
+    folds: tuple["Cell", ...] = ()
+    tagger: "Cell | None" = None  # the entity model on the same documents
+    raw: "Cell | None" = None  # its own run on the mentions that the tagger found
+
+    def parts(self) -> Iterator["Cell"]:
+        """All that its scores come from, itself included, each after what it needs."""
+        yield from filter(None, (self.tagger, self, self.raw))
+        for fold in self.folds:
+            yield from fold.parts()
+
+    @property
+    def is_cross_validated(self) -> bool:
+        """Whether it is scored in-corpus on all documents, each by a model that never saw it."""
+        return self.source == self.target and "train" in self.subset.splits
 
     @property
     def on_own_types(self) -> bool:
@@ -102,3 +118,4 @@ class Job(NamedTuple):
     targets: dict[str, Subset]
     label: str
     baseline: bool
+    needs: tuple[str, ...] = ()  # the jobs that find the mentions for some of its targets

@@ -9,7 +9,8 @@ from bioshift.storage import store
 from bioshift.studies import study as studies
 from bioshift.studies.runs import POOL, Cell, Run
 from bioshift.studies.study import StudyPlan
-from bioshift.studies.type_mapping import SHARED_BY_DEFAULT, shared_types
+from bioshift.studies.type_mapping import ENTITY_TYPES
+from bioshift.tasks import TASKS
 from bioshift.tasks.base import Task
 
 
@@ -24,7 +25,7 @@ class StoredModel:
 
     @property
     def task(self) -> Task:
-        return self.study.task
+        return TASKS[self.run.task]
 
     @property
     def source(self) -> str:
@@ -58,12 +59,12 @@ class StoredModel:
 
     @cached_property
     def shared(self) -> dict[str, str]:
-        return {k: v for corpus in self.corpora for k, v in shared_types(corpus).items()}
+        return {k: v for corpus in self.corpora for k, v in ENTITY_TYPES.of(corpus).items()}
 
     def readings(self, theirs: str, shared: str = "") -> list[str]:
         """The paired types that another's type can stand for: its namesake, then synonyms."""
         theirs = self.schema.merged_types.get(theirs, theirs).casefold()
-        shared = shared or SHARED_BY_DEFAULT.get(theirs, theirs)
+        shared = shared or ENTITY_TYPES.by_default(theirs)
         namesakes = [name for name in self.paired_types if name.casefold() == theirs]
         if namesakes and len(self.corpora) == 1:
             return namesakes
@@ -97,11 +98,12 @@ def choose(
     source: str | None = None,
     seed: int = 0,
     option: str = "--",
+    tagger: bool = False,
 ) -> StoredModel:
     """One trained model of a transfer study, which is given by its id or name.
 
     `model` and `source` may be left out where the study has only one. In an error, `option`
-    begins their names.
+    begins their names. With `tagger`, a study that scored from raw text gives its entity model.
     """
     study = studies.load(study) if isinstance(study, str) else study
     if not study.kind.is_matrix:
@@ -109,7 +111,9 @@ def choose(
             f"{study.id} is a {study.kind.noun}, which keeps no models for use. "
             "Train the model with `bioshift transfer`."
         )
-    candidates = [StoredModel(study, cell) for cell in study.cells if model or not cell.baseline]
+    taggers = [cell.tagger for cell in study.cells if tagger and cell.tagger]
+    cells = taggers or study.cells
+    candidates = [StoredModel(study, cell) for cell in cells if model or not cell.baseline]
     for what, asked, name_of in (
         ("model", model, lambda found: found.cell.model),
         ("source", source, lambda found: found.source),

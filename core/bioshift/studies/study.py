@@ -1,7 +1,7 @@
 """A planned study, and how it is kept in the workspace."""
 
 from dataclasses import dataclass, field, replace
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from pathlib import Path
 
 import msgspec
@@ -48,24 +48,32 @@ class StudyPlan:
     def folder(self) -> Path:
         return workspace.folder("studies") / self.id
 
+    @cached_property
+    def parts(self) -> list[Cell]:
+        """The cells, with their folds and what scores them from raw text."""
+        return [part for cell in self.cells for part in cell.parts()]
+
     @property
     def result_ids(self) -> set[str]:
-        return {*self.runs, *(cell.evaluation for cell in self.cells)}
+        return {*self.runs, *(cell.evaluation for cell in self.parts)}
 
     def jobs(self) -> list[Job]:
         jobs: dict[str, Job] = {}
-        for cell in self.cells:
+        for cell in self.parts:
             if cell.run not in jobs:
                 jobs[cell.run] = Job(
                     cell.run, self.runs[cell.run], {}, self._label(cell), cell.baseline
                 )
             jobs[cell.run].targets[cell.evaluation] = cell.subset
-        return list(jobs.values())
+            if cell.tagger:
+                jobs[cell.run] = jobs[cell.run]._replace(needs=(cell.tagger.run,))
+        return sorted(jobs.values(), key=lambda job: bool(job.needs))
 
     def _label(self, cell: Cell) -> str:
         fold = "" if cell.fold is None else f", fold {cell.fold + 1}"
         seed = f", seed {cell.seed}" if self.design.seeds > 1 else ""
-        return f"{cell.model} on {cell.trained_on}{fold}{seed}"
+        role = "" if self.runs[cell.run].task == self.design.task else " (entities)"
+        return f"{cell.model}{role} on {cell.trained_on}{fold}{seed}"
 
     def save(self) -> None:
         """A study that is already stored keeps its date."""

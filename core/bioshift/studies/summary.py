@@ -32,7 +32,7 @@ def summary(study: StudyPlan, progress: StudyStatus | None = None) -> dict[str, 
 def of_study(study: StudyPlan) -> dict[str, Any]:
     """The `summary`, with the design and each run's settings and machine."""
     progress = status.of_study(study)
-    models = {cell.run: cell.model for cell in study.cells}
+    models = {cell.run: cell.model for cell in study.parts}
     return summary(study, progress) | {
         "design": msgspec.to_builtins(study.design),
         "corpora": {name: corpus.id for name, corpus in study.corpora.items()},

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 import pandas as pd
 
-from bioshift.corpora.model import Corpus, CorpusInfo, Document
+from bioshift.corpora.model import Corpus, CorpusInfo, Document, Mention
 from bioshift.errors import UserError
 from bioshift.tasks.examples import Examples
 from bioshift.tasks.external import ExternalFormat
@@ -48,7 +48,8 @@ class Task(ABC):
     external: ExternalFormat | None = None  # without one, `bioshift score` refuses
 
     relates_mentions = False  # it is given a text's mentions, and studies their relations
-    maps_types = False  # its labels are a corpus's entity types, which corpora name differently
+    has_rules = False  # `--rule` chooses its candidate pairs
+    maps_types = False  # its labels are a corpus's own types, which corpora name differently
     corrections: tuple[str, ...] = ()  # those in `studies.corrections` that concern it alone
     fewest_steps = 200  # that an encoder takes by default, however small the corpus
 
@@ -71,6 +72,20 @@ class Task(ABC):
     @abstractmethod
     def examples(self, corpus: Corpus, words: Words, subset: Subset) -> Examples:
         """Every example of the corpus, made with the subset's settings."""
+
+    def annotated(
+        self, corpus: Corpus, pairs: pd.DataFrame, words: Words, subset: Subset
+    ) -> pd.DataFrame:
+        """For a task that relates mentions: all that is to be found, given its examples' table."""
+        raise NotImplementedError
+
+    def with_mentions(self, document: Document, mentions: list[Mention]) -> Document:
+        """For a task that relates mentions: the document with these, and no other annotation."""
+        return Document(document.id, document.text, mentions, sentences=document.sentences)
+
+    def renamed(self, examples: Examples, shared: Mapping[str, str]) -> Examples:
+        """For a task that maps types: the examples under shared types. Others are left out."""
+        return examples
 
     def unlabelled(self, examples: Examples) -> Examples:
         """The same examples without their labels."""

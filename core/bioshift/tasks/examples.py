@@ -24,8 +24,12 @@ class Examples:
     table: pd.DataFrame  # candidate pairs, or sentences; `source` numbers the corpora of a pool
     words: Words
     spans: pd.DataFrame = field(default_factory=pd.DataFrame)  # for entities: the gold spans
-    types: tuple[tuple[str, ...], ...] = ()  # for entities: the types that each source annotates
+    types: tuple[tuple[str, ...], ...] = ()  # the types, or classes, that each source annotates
     by_word: bool = False  # an encoder tokenises each word alone, and not within its sentence
+    # For typed relations: all that are annotated in the documents. A pool has none.
+    relations: pd.DataFrame = field(default_factory=pd.DataFrame)
+    # And the `first` and `stop` word and the `type` of each mention that the corpus pairs.
+    mentions: pd.DataFrame = field(default_factory=pd.DataFrame)
 
     def __len__(self) -> int:
         return len(self.table)
@@ -80,14 +84,12 @@ def of_subset(
     rows = np.flatnonzero(np.isin(owner, documents) & in_fold)
     if subset.max_examples and not subset.whole_documents:
         rows = np.sort(generator.permutation(rows)[: subset.max_examples])
-    return _renamed(whole.take(rows), dict(subset.renamed)), documents
-
-
-def _renamed(examples: Examples, shared: dict[str, str]) -> Examples:
-    if not shared:
-        return examples
-    spans = examples.spans.assign(type=examples.spans["type"].map(shared)).dropna()
-    return replace(examples, spans=spans, types=(tuple(sorted(set(shared.values()))),))
+    chosen = whole.take(rows)
+    if len(whole.relations):
+        chosen = replace(
+            chosen, relations=whole.relations[whole.relations.document.isin(documents)]
+        )
+    return task.renamed(chosen, dict(subset.renamed)) if subset.renamed else chosen, documents
 
 
 def pooled(task: "Task", sources: Sequence[Subset]) -> Examples:
@@ -109,11 +111,12 @@ def concatenate(pool: Sequence[Examples]) -> Examples:
     """Examples to train on together. Their offsets and document numbers stay their sources'."""
     vocabulary: list[str] = []
     codes: list[np.ndarray] = []
-    tables, spans = [], []
+    tables, spans, mentions = [], [], []
     for source, examples in enumerate(pool):
         words_before = sum(map(len, codes))
         tables.append(_shifted(examples.table, words_before).assign(source=source))
         spans.append(_shifted(examples.spans, words_before))
+        mentions.append(_shifted(examples.mentions, words_before))
         codes.append(examples.words.codes + len(vocabulary))
         vocabulary += examples.words.vocabulary
     nowhere = np.zeros(0, np.int64)
@@ -123,6 +126,7 @@ def concatenate(pool: Sequence[Examples]) -> Examples:
         pd.concat(spans, ignore_index=True),
         tuple(types for examples in pool for types in examples.types),
         all(examples.by_word for examples in pool),
+        mentions=pd.concat(mentions, ignore_index=True),
     )
 
 

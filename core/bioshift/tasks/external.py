@@ -12,6 +12,7 @@ from bioshift.tasks.scorer import Evaluation
 
 class ExternalFormat(ABC):
     offsets: tuple[str, ...]  # columns that hold a start, an end, a start ...
+    names: tuple[str, ...] = ()  # columns of text that say what a row is about
     copied: tuple[str, ...] = ()  # tables that are the same as in our own evaluation
 
     @abstractmethod

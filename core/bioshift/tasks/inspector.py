@@ -28,7 +28,8 @@ class Inspector(ABC):
     buckets: Mapping[str, str]  # ways in `inspection.buckets` to sort items -> their titles
     seen_names: tuple[str, ...]  # by how many of an item's mentions were seen in training
     labels: tuple[str, str]  # of a negative and a positive example on a map
-    has_negatives = False  # true negatives are items too, and each item has a `score`
+    slips: Mapping[str, str] = {}  # the kinds of miss in an item's `slip` -> what befell those
+    has_negatives = False  # true negatives are scored too, and a threshold on `score` decides
 
     @abstractmethod
     def items(self, evaluation: Evaluation) -> pd.DataFrame:
@@ -38,7 +39,7 @@ class Inspector(ABC):
     def examples(self, items: pd.DataFrame) -> pd.DataFrame:
         """The `EXAMPLE_COLUMNS` of the examples that hold these items, in the order to show."""
 
-    def located(self, sample: pd.DataFrame) -> pd.DataFrame:
+    def located(self, evaluation: Evaluation, sample: pd.DataFrame) -> pd.DataFrame:
         """Rows of a sample of context vectors, with `example` numbered as in `items`."""
         return sample
 

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 
@@ -19,6 +20,14 @@ POOL_COPIES = "pool-copies"
 OWN_SUBWORDS = "own-subwords"
 PRECISE_DICTIONARY = "precise-dictionary"
 OF_EXAMPLES = (DISTINCT_PAIRS, VISIBLE_WORDS)  # these change the examples themselves
+
+
+class Tagged(NamedTuple):
+    """Mentions that an entity model found, and how a relation model reads them."""
+
+    evaluation: str
+    types: tuple[tuple[str, str], ...]  # the entity model's -> the relation model's
+    pairs: tuple[tuple[str, str], ...]  # of the latter
 
 
 @dataclass(frozen=True)
@@ -39,13 +48,17 @@ class Subset:
     whole_documents: bool = False  # `max_examples` never cuts a document
     seed: int = 0
     corrections: tuple[str, ...] = ()  # only those that change what a run makes of this subset
+    directed: tuple[str, ...] = ()  # the relation types whose direction is learnt and scored
+    tagged: Tagged | None = None  # the mentions to pair, where they are not the gold ones
 
     @property
     def settings(self) -> "Subset":
         """Only what decides how the corpus's examples are made, and not which are chosen."""
         corrections = tuple(name for name in self.corrections if name in OF_EXAMPLES)
         made = Subset(self.corpus, (), rule=self.rule, corrections=corrections)
-        return replace(made, all_related=self.all_related, unmerged=self.unmerged)
+        return replace(
+            made, all_related=self.all_related, unmerged=self.unmerged, directed=self.directed
+        )
 
 
 def documents(subset: Subset) -> np.ndarray:

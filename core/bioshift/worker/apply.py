@@ -2,13 +2,14 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
+from bioshift.corpora.draft import UNTYPED_RELATION
 from bioshift.corpora.model import Corpus, Document, Mention, Schema
 from bioshift.corpora.reading import Options
 from bioshift.corpora.schemas import PROTEIN, as_proteins, mention_types
@@ -21,6 +22,7 @@ from bioshift.studies.stored_models import StoredModel
 from bioshift.tasks.entities.tagging import SPAN
 from bioshift.tasks.examples import Examples, of_corpus
 from bioshift.tasks.new_text import mention_table
+from bioshift.tasks.relations.matching import NONE
 from bioshift.worker import evaluate, trained
 from bioshift.worker.machine import Machine
 
@@ -33,10 +35,19 @@ class Found:
     mentions: pd.DataFrame  # `start`, `end`, `type`, `text`, and a model's `score`
     pairs: pd.DataFrame | None = None  # the same for head and tail, `score` and `predicted`
     notes: tuple[str, ...] = ()
+    concepts: dict[tuple[str, int, int, str], tuple[str, ...]] = field(default_factory=dict)
 
     @property
     def table(self) -> pd.DataFrame:
         return self.mentions if self.pairs is None else self.pairs
+
+    @property
+    def relations(self) -> pd.DataFrame:
+        """The pairs that are predicted to be related, each with a `label`."""
+        if self.pairs is None:
+            return pd.DataFrame()
+        labels = self.pairs.predicted.astype(object).replace({0: NONE, 1: UNTYPED_RELATION})
+        return self.pairs.assign(label=labels)[labels != NONE]
 
 
 def predict(
@@ -105,8 +116,10 @@ def apply(
     for name, start, end, kind in mentions[SPAN].itertuples(index=False):
         own[name].append(Mention(start, end, kind))
     marked = [_with_mentions(document, own[document.id], readings) for document in documents]
+    marked = [task.with_mentions(document, document.mentions) for document in marked]
+    concepts = {(d.id, *m[:3]): m.concepts for d in marked for m in d.mentions}
     pairs = task.annotate(_Predictor(model, machine, calibrate, most_pairs), marked, readings)
-    return Found(documents, mentions, pairs, (note,) if unused else ())
+    return Found(documents, mentions, pairs, (note,) if unused else (), concepts)
 
 
 @dataclass(frozen=True)

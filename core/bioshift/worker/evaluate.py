@@ -16,6 +16,7 @@ from bioshift.tasks import TASKS
 from bioshift.tasks.base import Task
 from bioshift.tasks.examples import Examples, of_subset
 from bioshift.tasks.subsets import Subset
+from bioshift.worker import raw_text
 from bioshift.worker.trained import Trained
 
 VECTOR_SAMPLE = 1000
@@ -30,15 +31,19 @@ def predict(
     return task.decode(data, output.values, trained.record["types"]), output
 
 
-def adapted(run: Run, trained: Trained, target: Subset) -> tuple[Trained, int]:
-    """The model for this target, and how many of its unlabelled training examples it read."""
+def adapted(
+    run: Run, trained: Trained, target: Subset, text: Examples | None = None
+) -> tuple[Trained, int]:
+    """The model for this target, and how many unlabelled examples it read: `text`, or else those
+    of the target's training split."""
     if not RECIPES[run.recipe].reads_target or any(
         subset.corpus == target.corpus for subset in run.sources
     ):
         return trained, 0
     from bioshift.training.recipes.transfer import Transfer, unlabelled
 
-    text = unlabelled(TASKS[run.task], replace(target, splits=("train",)))
+    if text is None:
+        text = unlabelled(TASKS[run.task], replace(target, splits=("train",)))
     if not len(text) or not isinstance(trained.model, Transfer):
         return trained, 0
     return trained._replace(model=trained.model.adapted(text)), len(text)
@@ -48,11 +53,16 @@ def evaluate(run: Run, trained: Trained, target: Subset, evaluation_id: str) -> 
     """Store the model's predictions for the target under `evaluation_id`."""
     started, task, types = time.monotonic(), TASKS[run.task], trained.record["types"]
     data, documents = of_subset(task, target)
-    trained, unlabelled_examples = adapted(run, trained, target)
-    predictions, output = predict(task, trained, data, with_vectors=not run.is_fold)
+    tables: dict[str, pd.DataFrame] = {}
+    if target.tagged:
+        data, tables = raw_text.examples(task, target, documents)
+    # From raw text, it must not see gold mentions.
+    trained, unlabelled_examples = adapted(run, trained, target, data if target.tagged else None)
+    predictions, output = predict(task, trained, data, not (run.is_fold or target.tagged))
+    tables = tables or task.gold_tables(data, output, types, trained.seen)
     with store.writing(evaluation_id) as (folder, record):
         predictions.to_parquet(folder / "predictions.parquet")
-        for name, table in task.gold_tables(data, output, types, trained.seen).items():
+        for name, table in tables.items():
             table.to_parquet(folder / f"{name}.parquet")
         if output.vectors is not None:
             _save_vectors(folder / "vectors.safetensors", data, output.vectors)

@@ -25,13 +25,17 @@ def answer(*fields: Any) -> Outcome:
     request = Request(*fields)
     os.environ["BIOSHIFT_HOME"] = request.home
     try:
-        job = next(job for job in load(request.study).jobs() if job.id == request.job)
+        jobs = {job.id: job for job in load(request.study).jobs()}
+        job, machine = jobs[request.job], Machine(request.device, request.threads)
         _check_ids(job)
         if request.device not in ("auto", "cpu"):
             from bioshift.training import device
 
             device.choose(request.device)
-        return execute(job, Machine(request.device, request.threads), request.command)
+        for needed in map(jobs.__getitem__, job.needs):
+            if failure := execute(needed, machine, request.command).failure:
+                return status.note_failure(job.id, f"It needs {needed.label}. {failure}")
+        return execute(job, machine, request.command)
     except Exception as error:
         return Outcome("refused", explain(error))
 

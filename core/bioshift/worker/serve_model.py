@@ -23,4 +23,6 @@ def answer(model: list, text: str, mentions: list[list], entities: list | None) 
     tagger = stored_models.choose(*entities) if entities else None
     found = apply(chosen, [document], tagger, machine=MACHINE, most_pairs=MOST_PAIRS)
     pairs = None if found.pairs is None else found.pairs.to_dict("records")
-    return {"mentions": found.mentions.to_dict("records"), "pairs": pairs, "notes": found.notes}
+    tables = {"mentions": found.mentions, "relations": found.relations}
+    rows = {name: table.to_dict("records") for name, table in tables.items()}
+    return rows | {"pairs": pairs, "notes": found.notes}

@@ -13,7 +13,7 @@ from bioshift.reporting.compare.comparison import DEFAULT_MARGIN, natural_refere
 from bioshift.reporting.compare.score_tables import MAX_BYTES
 from bioshift.scoring.results import Results
 from bioshift.stats.scores import Scores
-from bioshift.wording import margin_text
+from bioshift.wording import capitalised, margin_text
 
 UPLOAD = "score-table"
 MARGINS = (0.0025, 0.005, 0.01, 0.02, 0.03, 0.05)
@@ -51,11 +51,15 @@ def scores_of(source: Results | File) -> Scores:
         return opening.from_file(source)
     score = None
     if choices := opening.score_choices(source):
-        score = choice("Score", choices, "score", format_func=str.capitalize, buttons=True)
+        score = choice("Score", choices, "score", format_func=_score_name, buttons=True)
     baseline = False
     if source.kind.compares_models and (added := opening.optional_baseline(source)):
         baseline = switch(plain(f"Include {added}"), "baseline")
     return opening.from_results(source, score, baseline)
+
+
+def _score_name(option: str) -> str:
+    return capitalised(option.replace("_", " ").replace("auc", "AUC").replace("f1", "F1"))
 
 
 def left_out(scores: Scores) -> list[str]:

@@ -100,6 +100,7 @@ def _types(current: Schema, counts: dict[str, int], key: str) -> Schema:
         [pair for pair in pairs if set(pair) <= studied],
         current.meaning,
         absent | {old: new for old, new in renamed.items() if old != new},
+        current.directed,
     )
 
 
@@ -112,6 +113,15 @@ def _relations(edited: Schema, kinds: list[str], corpus_id: str, key: str) -> Sc
         edited.relation_types,
         key=f"{key}:kinds",
         wrap=True,
+        disabled=read_only(),
+    )
+    directed = st.multiselect(
+        "These have a direction",
+        chosen,
+        [kind for kind in edited.directed if kind in chosen],
+        placeholder="None",
+        help="In a typed study, a relation of these types is wrong if it is found backwards.",
+        key=f"{key}:directed:{hash(tuple(chosen))}",
         disabled=read_only(),
     )
     meaning = st.text_input(
@@ -139,5 +149,10 @@ def _relations(edited: Schema, kinds: list[str], corpus_id: str, key: str) -> Sc
     )
     allowed = [pair for pair, ticked in zip(pairs, table["Can be related"], strict=True) if ticked]
     return Schema.of(
-        edited.entity_types, chosen, allowed, " ".join(meaning.split()), edited.merged_types
+        edited.entity_types,
+        chosen,
+        allowed,
+        " ".join(meaning.split()),
+        edited.merged_types,
+        directed,
     )

@@ -25,7 +25,7 @@ from bioshift.tasks.count_scores import THRESHOLD
 from bioshift.tasks.inspector import FALSE_ALARM, FOUND, MISSED, MISTAKES, NOT_SCORED, REJECTED
 from bioshift.wording import listed
 
-SCORE_COLUMNS = {"related_f1": "Positive-class F1", "precision": "Precision", "recall": "Recall"}
+SCORE_COLUMNS = {"positive_f1": "Positive-class F1", "precision": "Precision", "recall": "Recall"}
 COUNT_COLUMNS = {"positives": "To find", "missed": "Missed", "false_alarms": "False alarms"}
 OUTCOME_NAMES = {
     MISSED: "Missed",

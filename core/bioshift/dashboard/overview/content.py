@@ -19,7 +19,7 @@ def introduction(results: Results) -> None:
     st.markdown(
         plain(
             f"These are real results. {results.task.title} on "
-            f"{counted(len(design.corpora), 'corpus')} of {domains} text: "
+            f"{counted(len(design.all_corpora), 'corpus')} of {domains} text: "
             f"{counted(len(results.models), 'model')}, a baseline among them, "
             f"{results.kind.scope(design)}."
         )

@@ -1,7 +1,9 @@
 """The launch form's fields. Each keeps its value while the user visits other pages."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from importlib.util import find_spec
 from typing import Any
 
@@ -15,6 +17,9 @@ from bioshift.studies.design import CHOICES, LEAST, MOST, Design
 from bioshift.studies.kinds import KINDS
 from bioshift.studies.kinds.curve import SIZES
 from bioshift.tasks import TASKS
+from bioshift.tasks.base import Task
+from bioshift.tasks.entities import ENTITIES
+from bioshift.wording import listed
 from bioshift.worker.machine import Machine
 
 # Design's field: (label, help)
@@ -33,7 +38,11 @@ WORDS = {
         "Recipe",
         "*fast* changes the method to save time. *transfer* aims at scores on other corpora.",
     ),
-    "score_on": ("Score on", "Choose *dev* while you try settings, so that test stays unseen."),
+    "score_on": (
+        "Score on",
+        "Choose *dev* while you try settings, so that test stays unseen. *all* scores whole "
+        "corpora, in-corpus by cross-validation.",
+    ),
     "rule": (
         "Candidate pairs",
         "*sentence*: any two mentions in a sentence. *gu* and *xu*: those authors' limits.",
@@ -46,15 +55,37 @@ def _kept(key: str) -> dict[str, Any]:
 
 
 def corpora(entries: dict[str, Entry], default: Sequence[str], key: str) -> tuple[str, ...]:
-    chosen = st.multiselect(
-        "Corpora",
-        list(entries),
-        [name for name in default if name in entries],
-        help="Add your own on the Corpora page, which also describes these.",
-        **_kept(f"corpora:{key}"),
-    )
+    kept = _kept(f"corpora:{key}")
+    st.session_state.setdefault(kept["key"], [name for name in default if name in entries])
+    explanation = "Add your own on the Corpora page, which also describes these."
+    chosen = st.multiselect("Corpora", list(entries), help=explanation, **kept)
+    _families(entries, kept["key"])
     if any(entries[name].synthetic for name in chosen):
         st.caption("The samples are synthetic and model-labelled: they show how bioshift works.")
+    return tuple(chosen)
+
+
+def _families(entries: dict[str, Entry], key: str) -> None:
+    """A button for each set of corpora that annotate the same thing."""
+    families = defaultdict(list)
+    for entry in entries.values():
+        families[entry.family].append(entry.name)
+    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+        st.caption("Families that annotate the same thing:", width="content")
+        for family, names in families.items():
+            if family and len(names) > 1:
+                choose = partial(st.session_state.update, {key: names})
+                st.button(family, key=f"{key}:{family}", help=listed(names), on_click=choose)
+
+
+def targets(entries: dict[str, Entry], sources: Sequence[str], key: str) -> tuple[str, ...]:
+    chosen = st.multiselect(
+        "Also score on",
+        [name for name in entries if name not in sources],
+        placeholder="No other corpus",
+        help="These are scored whole, and never trained on.",
+        **_kept(f"targets:{key}"),
+    )
     return tuple(chosen)
 
 
@@ -106,12 +137,12 @@ def vectors(chosen: Sequence[str]) -> str | None:
 
 
 def settings(design: Design) -> Design:
-    taken = KINDS[design.kind].settings
+    task, taken = TASKS[design.task], KINDS[design.kind].settings
     chosen: dict[str, Any] = {"vectors": vectors(design.models)}
     with st.grid(4, min_column_width=165):
         for name in ("protocol", "recipe", *{"score_on"}.intersection(taken)):
             chosen[name] = _option(name)
-        if "folds" in taken:
+        if "folds" in taken or chosen.get("score_on") == "all":
             chosen["folds"] = _number("folds")
         chosen["seeds"] = _number("seeds")
         chosen["max_train"] = _number("max_train", "All", step=1000)
@@ -126,12 +157,41 @@ def settings(design: Design) -> Design:
             placeholder="By model",
             **_kept("lr"),
         )
-        if TASKS[design.task].relates_mentions:
+        if task.has_rules:
             chosen["rule"] = _option("rule", index=None, placeholder="The protocol's rule")
+        if task.relates_mentions:
+            chosen["entities"] = _entity_model()
+        chosen["metric"] = _metric(task, bool(chosen.get("entities")))
+    label = "Keep test documents that a model trained on (the official test set)"
+    chosen["keep_overlap"] = st.checkbox(label, **_kept("keep_overlap"))
     if "pooled" in taken and len(design.corpora) > 1:
         label = "Also train on all corpora but the target (leave-one-corpus-out)"
         chosen["pooled"] = st.checkbox(label, **_kept("pooled"))
     return replace(design, **chosen)
+
+
+def _entity_model() -> str | None:
+    return st.selectbox(
+        "Entity model",
+        [*adapted.names(), *specs.short_names(ENTITIES.name)],
+        index=None,
+        accept_new_options=True,
+        placeholder="Gold entities only",
+        help="Also scores from raw text, with this model trained on the same source.",
+        **_kept("entities"),
+    )
+
+
+def _metric(task: Task, has_entities: bool) -> str:
+    metrics = task.scorer.metrics.items()
+    names = {k: m.name for k, m in metrics if m.name and (has_entities or not m.needs_entities)}
+    return st.selectbox(
+        "Leading metric",
+        list(names),
+        format_func=names.__getitem__,
+        help="It leads the matrix, findings and tests. Another trains nothing again.",
+        **_kept(f"metric:{task.name}"),
+    )
 
 
 def _option(name: str, **options: Any) -> str | None:

@@ -19,7 +19,7 @@ from bioshift.studies.kinds.base import StudyKind
 from bioshift.studies.plan import plan
 from bioshift.tasks import TASKS
 from bioshift.tasks.base import Task
-from bioshift.wording import counted
+from bioshift.wording import counted, task_name
 from bioshift.worker import launch
 from bioshift.worker.machine import Machine
 
@@ -27,14 +27,16 @@ PRESETS = {"quick": "Quick look", "paper": "As in the paper", "custom": "Custom"
 
 
 def launch_form() -> None:
-    tasks = {name: name.capitalize() for name in TASKS}
+    tasks = {name: task_name(name) for name in TASKS}
     kinds = {name: kind.label for name, kind in KINDS.items()}
     with st.container(horizontal=True, gap="medium"):
         task = TASKS[named_choice("Task", tasks, "task", buttons=True)]
         kind = KINDS[named_choice("Kind", kinds, "kind", buttons=True)]
         preset = "custom"
-        if kind.compares_models and task.quick.models and task.paper.models:
-            preset = named_choice("Settings", PRESETS, "preset", buttons=True)
+        has = {"quick": task.quick.models, "paper": task.paper.models, "custom": True}
+        offered = {name: title for name, title in PRESETS.items() if has[name]}
+        if kind.compares_models and len(offered) > 1:
+            preset = named_choice("Settings", offered, "preset", buttons=True)
     st.caption(kind.purpose)
     entries = {
         entry.name: entry
@@ -69,7 +71,9 @@ def _start(design: Design, machine: Machine) -> None:
 
 def _quick(task: Task, kind: StudyKind, entries: dict[str, Entry]) -> Design:
     design = presets.quick(
-        fields.corpora(entries, presets.SAMPLES, task.name), task.name, kind.name
+        fields.corpora(entries, task.quick.corpora or presets.SAMPLES, task.name),
+        task.name,
+        kind.name,
     )
     epochs = f" for {design.epochs} epochs" if design.epochs else ""
     st.caption(
@@ -94,15 +98,20 @@ def _paper(task: Task, kind: StudyKind, entries: dict[str, Entry]) -> Design:
 
 def _custom(task: Task, kind: StudyKind, entries: dict[str, Entry]) -> Design:
     if "sizes" in kind.settings:
-        corpora, sizes = fields.curve(entries, presets.SAMPLES, task.name)
+        corpora, sizes = fields.curve(entries, task.quick.corpora or presets.SAMPLES, task.name)
     else:
-        corpora, sizes = fields.corpora(entries, presets.SAMPLES, task.name), None
+        corpora, sizes = (
+            fields.corpora(entries, task.quick.corpora or presets.SAMPLES, task.name),
+            None,
+        )
+    targets = fields.targets(entries, corpora, task.name) if "targets" in kind.settings else ()
     models = fields.models(task.name, [default_encoder()], task.name)
-    return fields.settings(Design(kind.name, task.name, corpora, models, sizes=sizes))
+    design = Design(kind.name, task.name, corpora, models, sizes=sizes, targets=targets)
+    return fields.settings(design)
 
 
 def _estimate_and_launch(design: Design, machine: Machine, entries: dict[str, Entry]) -> None:
-    downloads = [name for name in design.corpora if entries[name].status == "download"]
+    downloads = [name for name in design.all_corpora if entries[name].status == "download"]
     if not design.corpora or not design.models:
         finding(f"Choose at least one {'model' if design.corpora else 'corpus'}.")
     elif downloads:

@@ -118,7 +118,7 @@ def _failures(study: StudyPlan, progress: StudyStatus) -> None:
 
 
 def _losses(study: StudyPlan, progress: StudyStatus) -> None:
-    cells = {cell.run: cell for cell in study.cells}
+    cells = {cell.run: cell for cell in study.parts}
     curves: dict[str, dict[str, list[list[float]]]] = {}
     for job in progress.jobs:
         if job.progress.losses:

@@ -1,9 +1,9 @@
-"""The editor of the mapping from corpora's entity types to shared ones."""
+"""The editor of the mapping from corpora's own types to shared ones."""
 
 import pandas as pd
 import streamlit as st
 
-from bioshift.dashboard.text import finding
+from bioshift.dashboard.text import finding, user_errors
 from bioshift.dashboard.view import read_only
 from bioshift.scoring.results import Results
 from bioshift.studies import study as studies
@@ -13,10 +13,11 @@ from bioshift.wording import counted, listed
 
 def edit_type_mapping(results: Results) -> None:
     study = studies.load(results.about.id)
+    mapping = type_mapping.for_labels(study.task)
     rows = [
-        (name, own, type_mapping.shared_types(corpus).get(own, ""))
+        (name, own, mapping.of(corpus).get(own, ""))
         for name, corpus in study.corpora.items()
-        for own in corpus.schema.entity_types
+        for own in mapping.own(corpus.schema)
     ]
     table = pd.DataFrame(rows, columns=["Corpus", "Own type", "Shared type"])
     holders = table[table["Shared type"] != ""].groupby("Shared type").Corpus.nunique()
@@ -47,6 +48,7 @@ def edit_type_mapping(results: Results) -> None:
         )
         if st.form_submit_button("Save and score again", type="primary", disabled=read_only()):
             changed = edited.fillna("")[edited["Shared type"] != table["Shared type"]]
-            for name, own, kind, _ in changed.itertuples(index=False):
-                type_mapping.edit(study.corpora[name].name, {own: kind})
-            st.rerun()
+            with user_errors():
+                for name, own, kind, _ in changed.itertuples(index=False):
+                    mapping.edit(study.corpora[name].name, {own: kind})
+                st.rerun()

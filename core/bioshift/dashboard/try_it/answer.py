@@ -6,12 +6,15 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
+from bioshift.corpora.draft import UNTYPED_RELATION
 from bioshift.dashboard.show import show_table
 from bioshift.dashboard.text import Highlight, finding, marked_up, plain
 from bioshift.reporting.figures.theme import PALETTE
+from bioshift.tasks.relations.matching import NONE
 from bioshift.wording import counted
 
 Row = dict[str, Any]
+VERDICTS = {0: "not related", NONE: "not related", 1: "related"}
 NAMED = 3  # relations in the leading sentence
 
 
@@ -21,7 +24,7 @@ def show_answer(text: str, reply: dict[str, Any], types: list[str], pairs_wanted
     if pairs is None:
         _say_mentions(mentions, types)
     else:
-        _say_relations(pairs, pairs_wanted)
+        _say_relations(pairs, reply["relations"], pairs_wanted)
     fixed = types if len(types) <= len(PALETTE) else []  # else two in view could share a colour
     order = list(dict.fromkeys([*fixed, *(mention["type"] for mention in mentions)]))
     highlights = [
@@ -56,12 +59,11 @@ def _say_mentions(mentions: list[Row], types: list[str]) -> None:
     finding(f"The model finds {counted(len(mentions), 'mention')}: {by_type}.")
 
 
-def _say_relations(pairs: list[Row], pairs_wanted: str) -> None:
+def _say_relations(pairs: list[Row], related: list[Row], pairs_wanted: str) -> None:
     if not pairs:
         finding("There is no pair to score.", pairs_wanted)
         return
-    related = [pair for pair in sorted(pairs, key=lambda p: -p["score"]) if pair["predicted"]]
-    names = list(dict.fromkeys(f"{p['head_text']} with {p['tail_text']}" for p in related))
+    names = list(dict.fromkeys(map(_relation_name, sorted(related, key=lambda p: -p["score"]))))
     more = f"; and {len(names) - NAMED} more" if len(names) > NAMED else ""
     finding(
         f"The model relates {len(related)} of {counted(len(pairs), 'pair')}"
@@ -69,15 +71,22 @@ def _say_relations(pairs: list[Row], pairs_wanted: str) -> None:
     )
 
 
+def _relation_name(pair: Row) -> str:
+    kind = "" if pair["label"] == UNTYPED_RELATION else f" ({pair['label']})"
+    return f"{pair['head_text']} with {pair['tail_text']}{kind}"
+
+
 def _pair_table(pairs: list[Row]) -> None:
     found = pd.DataFrame(pairs).sort_values("score", ascending=False, kind="stable")
     table = {
         "first mention": found.head_text,
         "second mention": found.tail_text,
-        "verdict": found.predicted.map({0: "not related", 1: "related"}),
+        "verdict": found.predicted.astype(object).replace(VERDICTS),
         "score": found.score,
         "start offsets": found.head_start.astype(str) + ", " + found.tail_start.astype(str),
     }
+    if "evidence" in found:
+        table["evidence"] = found.evidence
     _scored_table(pd.DataFrame(table), "pairs", "The model's probability that the two are related.")
 
 

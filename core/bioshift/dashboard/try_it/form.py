@@ -10,6 +10,7 @@ from bioshift.dashboard.try_it import marking
 from bioshift.dashboard.view import choice, recall, text_hidden
 from bioshift.studies import study as studies
 from bioshift.studies.stored_models import StoredModel
+from bioshift.wording import task_name
 
 LONGEST_TEXT = 20_000  # characters
 TYPES_IN_VIEW = 4
@@ -18,7 +19,7 @@ TEXT, EXAMPLE, PHRASES = "try:text", "try:example", "try:phrases:"
 
 
 def labels(models: dict[str, StoredModel]) -> dict[str, str]:
-    short = {run: f"{m.run.task.capitalize()}: {m.label}" for run, m in models.items()}
+    short = {run: f"{task_name(m.run.task)}: {m.label}" for run, m in models.items()}
     uses = Counter(short.values())
     return {
         run: f"{label} ({models[run].study.title})" if uses[label] > 1 else label
@@ -111,4 +112,5 @@ def pairs_wanted(model: StoredModel) -> str:
     pairs = [f"{a} with {b}" for a, b in model.schema.pairs]
     more = f", and {len(pairs) - 4} more" if len(pairs) > 4 else ""
     where = "in one sentence" if model.run.sources[0].rule == "sentence" else "close together"
+    where = where if model.task.has_rules else "anywhere in the text"
     return f"This model pairs mentions that stand {where}: {', '.join(pairs[:4])}{more}."

@@ -56,10 +56,12 @@ class Example(NamedTuple):
 
 
 def example_after(last: Example | None, model: StoredModel) -> Example | None:
-    """A sentence that the model has not trained on, if its corpus has a suitable one."""
+    """A sentence from the model's corpus: one that it has not trained on, if there are any."""
     corpus = model.corpora[0]
     documents = library.load(corpus.id).documents
-    unseen = [document for document in documents if document.split == model.study.design.score_on]
+    trained = model.run.sources[0].splits
+    unseen = [document for document in documents if document.split not in trained]
+    unseen = [d for d in unseen if d.split == model.study.design.score_on] or unseen or documents
     for choosy in (True, False):
         found = (
             Example(

@@ -4,15 +4,25 @@ sound:  [CLS] @ chemical : aspirin @ caused # disease : ulcers # [SEP]   read at
 paper:  [CLS] @CHEMICAL$ caused @DISEASE$ [SEP]                          read at [CLS]
 """
 
+from collections.abc import Sequence
+
 import numpy as np
 import pandas as pd
 from torch import Tensor, nn
 
+from bioshift.models.backbones.base import LONGEST_WINDOW
 from bioshift.models.backbones.packed_bert import Dense
 from bioshift.models.backbones.weights import Weights
 from bioshift.models.base import Pretrained, type_words
 from bioshift.models.heads.encoder import HEAD_DROPOUT, EncoderNetwork, enclosed
-from bioshift.models.network import Batch, Features, dropout, full_precision, pair_labels
+from bioshift.models.network import (
+    Batch,
+    Features,
+    dropout,
+    full_precision,
+    pair_classes,
+    pair_labels,
+)
 from bioshift.models.ragged import Ragged, both_ends
 from bioshift.tasks.examples import Examples
 
@@ -22,13 +32,16 @@ LONGEST_TYPE = 30  # characters
 
 class PairClassifier(EncoderNetwork):
     has_paper_schedule = True  # from BioBERT's own script
+    longest_gap = LONGEST_WINDOW  # subwords between the mentions; more lose their middle
 
-    def __init__(self, pretrained: Pretrained, paper: bool = False) -> None:
+    def __init__(
+        self, pretrained: Pretrained, paper: bool = False, types: Sequence[str] = ()
+    ) -> None:
         super().__init__(pretrained)
-        self.placeholders = paper
+        self.placeholders, self.types = paper, types
         self.pool: nn.Module = nn.Linear(self.width * (1 if paper else 2), self.width)
         self.activation = nn.Tanh() if paper else nn.GELU()
-        self.classify = nn.Linear(self.width, 2)
+        self.classify = nn.Linear(self.width, pair_classes(types))
         if paper:
             self.room = min(self.room, PAPER_LENGTH - 2)
             if "pooler.dense.weight" in (weights := Weights(self.folder)):
@@ -64,7 +77,7 @@ class PairClassifier(EncoderNetwork):
         first, middle, second = np.diff(cuts, axis=0)
         tight = np.where(first + middle + second > room, room // 4, room)
         first, second = (np.minimum(n, 0 if self.placeholders else tight) for n in (first, second))
-        middle = np.minimum(middle, room - first - second)
+        middle = np.minimum(middle, room - first - second).clip(max=self.longest_gap)
         spare = room - first - middle - second
         before = cuts[0] - offset[table["first"] + shift]
         after = offset[table["stop"] + shift] - cuts[3]
@@ -82,7 +95,7 @@ class PairClassifier(EncoderNetwork):
             "tokens": enclosed(subwords, *slices),
             "read": Ragged.of_table(at[:, :1] * 0 if self.placeholders else at[:, ::2]),
             "context": Ragged.of_table(np.stack([ends[3], ends[6] + 1], 1)),  # with its markers
-            "labels": pair_labels(examples),
+            "labels": pair_labels(examples, self.types),
         }
 
     def forward(self, batch: Batch, with_context: bool = False) -> tuple[Tensor, Tensor | None]:

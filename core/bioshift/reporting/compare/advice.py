@@ -27,7 +27,12 @@ TEST_NAMES = {
     Decider.WILCOXON: "Wilcoxon's test",
     Decider.NEMENYI: "Nemenyi's test",
     Decider.FOLDS: "The cross-validation t-test",
+    Decider.DOCUMENTS: "The paired test on its test documents",
 }
+ONE_SEED = (
+    "With one seed, a test on documents is about these trained models, and not about their "
+    "encoders or architectures. Add seeds for that."
+)
 OBSTACLES = {
     Obstacle.NO_SCORES: "There are no scores to compare yet.",
     Obstacle.ONE_MODEL: "Only {} has scores, so there is nothing to compare. Add a model.",
@@ -57,24 +62,34 @@ def advise(
     if found.beaten:
         test = TEST_NAMES[found.test]
         evidence.append(f"{test}, allowing for all pairs, puts it ahead of {listed(found.beaten)}.")
+        if not scores.only_within:
+            evidence.append("So it is likely to be better on a new corpus of their kind too.")
+    if found.beaten_here and not scores.has_folds:
+        evidence.append(
+            f"On these corpora, the paired test on documents puts its mean ahead of "
+            f"{listed(found.beaten_here)}. That it would be better on a new corpus is not shown."
+        )
+    how = "fold by fold" if scores.has_folds else "document by document"
     for rival, record in found.fold_records.items():
         if said := _fold_record(record):
-            evidence.append(f"Against {rival}, fold by fold, it is {said}.")
+            evidence.append(f"Against {rival}, {how}, it is {said}.")
+    if not scores.duels.empty and (scores.duels.seeds == 1).any():
+        evidence.append(ONE_SEED)
     headline = _choice(scores, found, margin)
     headline = f"In-corpus, {headline}" if scores.in_corpus_only else capitalised(headline)
     cost = _cost(scores, found.leader, found.close + found.unresolved or found.rivals[:1])
-    return Advice(headline, tuple(evidence), cost, _adaptation(parents, margin), found.model)
+    return Advice(headline, tuple(evidence), cost, _adaptation(parents, margin, how), found.model)
 
 
 def _choice(scores: Scores, found: Recommendation, margin: float) -> str:
     where = f" on {scores.complete.index[0]}" if len(scores.complete) == 1 else ""
-    where = " on these corpora" if found.beaten_on_folds else where
+    where = " on these corpora" if found.beaten_here else where
     if found.cheaper:
         return (
             f"use {found.cheaper}{where}: it is within {margin_text(margin)} of {found.leader}, "
             "which ranks first, and is cheaper to train."
         )
-    clear = [rival for rival in found.beaten + found.beaten_on_folds if rival not in found.close]
+    clear = [rival for rival in found.beaten + found.beaten_here if rival not in found.close]
     claims = [f"is better than {listed(clear)}"] if clear else []
     claims += [f"is within {margin_text(margin)} of {listed(found.close)}"] if found.close else []
     if not (unresolved := found.unresolved):
@@ -137,14 +152,16 @@ def _size(scores: Scores, leader: str, alternatives: list[str]) -> str:
     return f"No close rival is smaller than {leader}, so none should cost less."
 
 
-def _adaptation(found: Adaptation, margin: float) -> tuple[str, ...]:
+def _adaptation(found: Adaptation, margin: float, how: str) -> tuple[str, ...]:
     """A sentence on each adapted encoder, after one that sums them up."""
     said = [_summary(found.tests)] if len(found.tests) > 1 else []
     for test in found.tests.itertuples():
         record = found.fold_records.get(test.a)
         folds = record and _fold_record(record)
         said.append(
-            sentences(_against_parent(test, margin), folds and f"Fold by fold, it is {folds}.")
+            sentences(
+                _against_parent(test, margin), folds and f"{capitalised(how)}, it is {folds}."
+            )
         )
     said += [power_warning(found.power)] if found.power else []
     return (

@@ -11,7 +11,13 @@ from bioshift.reporting.compare import verdicts
 from bioshift.reporting.compare.advice import Advice, advise
 from bioshift.reporting.tables import records
 from bioshift.stats.advice import Obstacle, Recommendation, recommend
-from bioshift.stats.pairs import across_corpora, pairs_of, underpowered, within_corpora
+from bioshift.stats.pairs import (
+    across_corpora,
+    over_these_corpora,
+    pairs_of,
+    underpowered,
+    within_corpora,
+)
 from bioshift.stats.parents import Adaptation, against_parents
 from bioshift.stats.ranks import Ranking, by_domain, rank_models
 from bioshift.stats.scores import Scores
@@ -29,10 +35,21 @@ class Comparison:
     t_test: str
     recommendation: Recommendation | Obstacle
     adaptation: Adaptation
-    pairs: pd.DataFrame  # Wilcoxon's test across corpora
-    fold_pairs: pd.DataFrame  # the t-test on each corpus
+    pairs: pd.DataFrame  # Wilcoxon's test across corpora; with one test set, `document_pairs`
+    within_pairs: pd.DataFrame  # on each corpus, over its folds or its test documents
+    mean_pairs: pd.DataFrame  # on the test documents, of the mean over these corpora
     ranking: Ranking | None
     domains: pd.DataFrame
+
+    @property
+    def fold_pairs(self) -> pd.DataFrame:
+        """The t-test on each corpus that has folds."""
+        return self.within_pairs if self.scores.duels.empty else self.within_pairs[:0]
+
+    @property
+    def document_pairs(self) -> pd.DataFrame:
+        """The paired test on each corpus that has one test set."""
+        return self.within_pairs[:0] if self.scores.duels.empty else self.within_pairs
 
     @cached_property
     def advice(self) -> Advice:
@@ -54,7 +71,7 @@ class Comparison:
 
     @property
     def power_warning(self) -> str | None:
-        found = underpowered(self.pairs)
+        found = underpowered(self.pairs) if "p_floor" in self.pairs else None
         return verdicts.power_warning(found) if found else None
 
     def to_dict(self) -> dict[str, Any]:
@@ -73,6 +90,8 @@ class Comparison:
             "critical_difference": ranking and ranking.critical_difference,
             "pairs": records(self.pairs),
             "fold_pairs": records(self.fold_pairs),
+            "document_pairs": records(self.document_pairs),
+            "mean_pairs": records(self.mean_pairs),
             "domains": records(self.domains),
             "advice": asdict(self.advice),
             "notes": [*self.notes, self.friedman_finding, *filter(None, [self.power_warning])],
@@ -99,6 +118,8 @@ def compare(
     if reference is not None:
         reference = scores.model_named(reference)
     pairs = pairs_of(scores, reference)
+    within = within_corpora(scores, pairs, margin, t_test)
+    on_one_test_set = scores.only_within and not scores.has_folds
     return Comparison(
         scores,
         reference,
@@ -106,8 +127,9 @@ def compare(
         t_test,
         recommendation=recommend(scores, margin, t_test),
         adaptation=against_parents(scores, margin, t_test),
-        pairs=across_corpora(scores, pairs, margin),
-        fold_pairs=within_corpora(scores, pairs, margin, t_test),
+        pairs=within if on_one_test_set else across_corpora(scores, pairs, margin),
+        within_pairs=within,
+        mean_pairs=over_these_corpora(scores, pairs, margin),
         ranking=rank_models(scores.complete),
         domains=by_domain(scores),
     )

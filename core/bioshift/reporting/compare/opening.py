@@ -8,6 +8,8 @@ from bioshift.errors import UserError
 from bioshift.models.encoders import ENCODERS, SHORT_NAMES
 from bioshift.reporting import caveats, study_index
 from bioshift.reporting.compare.score_tables import read_scores
+from bioshift.reporting.matrices import scores_of
+from bioshift.scoring import paired
 from bioshift.scoring.results import Results
 from bioshift.stats.scores import Scores
 from bioshift.studies import adapted
@@ -36,7 +38,9 @@ def from_file(source: Path | File) -> Scores:
 def score_choices(results: Results) -> dict[str, str]:
     """The scores that this study's models can be compared by: option -> column of its cells."""
     metrics = {} if results.about.measure else results.task.scorer.metrics
-    return {m.option: k for k, m in metrics.items() if m.option and results.cells[k].notna().any()}
+    held = [k for k in sorted(metrics, key=lambda k: k != results.lead) if k in results.cells]
+    offered = (k for k in held if metrics[k].option or k == results.lead)
+    return {metrics[k].option or k: k for k in offered if results.cells[k].notna().any()}
 
 
 def optional_baseline(results: Results) -> str | None:
@@ -55,9 +59,11 @@ def from_results(results: Results, score: str | None = None, baseline: bool = Fa
             f"“{results.about.title}” is a {results.kind.noun}, which the Transfer page shows. "
             "To compare models, choose a cross-validation or a transfer study."
         )
-    column = score_choices(results).get(score or "", "f1")
+    named = {} if results.about.measure else {key: key for key in scores_of(results)}
+    choices = named | score_choices(results)
+    column = choices.get(score or "", results.lead)
     metric = results.task.scorer.metrics[column]
-    if score and score not in score_choices(results) and score not in results.measure.split():
+    if score and score not in choices and score not in results.measure.split():
         others = listed(score_choices(results), "or")
         remedy = f"Choose {others}." if others else f"Its only score is {results.measure}."
         raise UserError(f"This study has no score named '{score}'. {remedy}")
@@ -70,6 +76,7 @@ def from_results(results: Results, score: str | None = None, baseline: bool = Fa
         remarks=tuple(_remarks(results, metric)),
         cautions=(*caveats.overlaps(results), *caveats.of_method(results)),
         in_corpus_only=results.kind.is_matrix and len(results.corpora) > 1,
+        duels=paired.duels(results, column),
     )
     if provenance := results.about.provenance:  # its adapted encoders may not be on this machine
         own = {model: facts for model, facts in provenance.models.items() if facts.parent}
@@ -86,10 +93,7 @@ def from_results(results: Results, score: str | None = None, baseline: bool = Fa
 def _remarks(results: Results, metric: Metric) -> list[str]:
     about, remarks = results.about, list(results.about.remarks)
     if not results.kind.has_folds:  # its own remarks are about the whole matrix
-        remarks = [
-            f"These are a {results.kind.noun}'s in-corpus scores, each from one split. To test a "
-            "difference on a single corpus, run a cross-validation."
-        ]
+        remarks = [f"These are a {results.kind.noun}'s in-corpus scores, each on one test set."]
     elif about.origin != "published":
         remarks += results.kind.notes(about.design)
         if loose := [name for name, facts in about.corpora.items() if not facts.has_documents]:
@@ -97,6 +101,8 @@ def _remarks(results: Results, metric: Metric) -> list[str]:
                 f"There are no documents to fold by in {listed(loose)}. Folds split sentences "
                 "there, so one text may feed both training and test, and scores may run high."
             )
+    if results.task.relates_mentions and not metric.needs_entities:
+        remarks.append("Scores are from gold entities.")
     if made_up := [name for name, facts in about.corpora.items() if facts.synthetic]:
         remarks.append(f"Scores on made-up text say nothing of real text: {listed(made_up)}.")
     return [*remarks, metric.caveat] if metric.caveat else remarks

@@ -28,7 +28,7 @@ def _percent(fraction: float) -> str:
 
 
 def pair_table(tests: pd.DataFrame) -> pd.DataFrame:
-    """A comparison's `pairs` or `fold_pairs`."""
+    """A comparison's `pairs`, `within_pairs` or `mean_pairs`."""
     rows = list(tests.itertuples())
     table = pd.DataFrame(
         {
@@ -42,7 +42,9 @@ def pair_table(tests: pd.DataFrame) -> pd.DataFrame:
             "Verdict": [verdict_text(row.verdict, row.winner, row.reason) for row in rows],
         }
     )
-    if "corpus" in tests:
+    if "seeds" in tests:  # one test set has one winner
+        table = table.assign(Wins=tests["seeds"]).rename(columns={"Wins": "Seeds"})
+    if "corpus" in tests and tests["corpus"].any():
         table.insert(0, "Corpus", tests["corpus"])
     return table
 
@@ -82,6 +84,14 @@ def fold_pairs_method(comparison: Comparison) -> str:
         f"{T_TESTS[comparison.t_test]} t-test for cross-validation{setting}, two-sided, with one "
         f"difference a fold. The difference is the mean, in points of {comparison.scores.measure}. "
         + _verdict_rule(comparison)
+    )
+
+
+def document_pairs_method(comparison: Comparison) -> str:
+    return (
+        "A two-sided randomisation test that swaps the two models' answers on whole groups of test "
+        "documents, and allows for the spread of any seeds. The difference is in points of "
+        f"{comparison.scores.measure}. " + _verdict_rule(comparison)
     )
 
 

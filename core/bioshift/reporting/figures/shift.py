@@ -39,13 +39,13 @@ LINE = re.compile(r"\S.{0,60}\S*")
 
 
 def correlation_figure(results: Results, model: str) -> go.Figure:
-    cells = measured_cells(results, model).dropna(subset="f1")
+    cells = measured_cells(results, model).dropna(subset="lead")
     colours = corpus_colours(results.corpora)
     traces = [
         go.Scatter(
             name=label(source),
             x=group.distance,
-            y=100 * group.f1,
+            y=100 * group.lead,
             mode="markers",
             marker={
                 "color": colours[source],
@@ -53,7 +53,7 @@ def correlation_figure(results: Results, model: str) -> go.Figure:
                 "symbol": ["circle-open" if kind == "in" else "circle" for kind in group.kind],
             },
             hovertext=[
-                label(f"{source} → {cell.target}: {100 * cell.f1:.1f} at {cell.distance:.2f}")
+                label(f"{source} → {cell.target}: {100 * cell.lead:.1f} at {cell.distance:.2f}")
                 for cell in group.itertuples()
             ],
             hoverinfo="text",

@@ -11,8 +11,8 @@ import plotly.graph_objects as go
 from bioshift.reporting.figures.theme import ACCENT, CONTRAST, MUTED, label, new_figure
 from bioshift.scoring.results import Results
 from bioshift.stats.domains import studied_cells
-from bioshift.stats.transfer import comparable_score, ranking
-from bioshift.wording import percent
+from bioshift.stats.transfer import comparable_score, ranking, trivial_scores
+from bioshift.wording import capitalised, percent
 
 RELATION_SYMBOLS = {"same": "diamond", "other": "circle", "": "circle"}
 
@@ -28,10 +28,17 @@ def ranking_figure(results: Results) -> go.Figure:
     outside.error_x = reach | {"color": ACCENT, "width": 5, "thickness": 2}
     inside = _dots("In-corpus", table.own_f1, MUTED)
     figure = _dumbbells(names, outside, inside, f"Mean {results.measure} (%)")
-    if (chance := results.task.scorer.chance) is not None:
+    targets = results.comparable("out").index.get_level_values("target")
+    trivial = pd.Series(
+        {k: row[targets].mean() for k, row in trivial_scores(results, results.lead).items()}
+    )
+    if trivial.notna().any():
+        chance = trivial.max()
         line = {"color": CONTRAST, "width": 1, "dash": "dot"}
         place = {"x0": 100 * chance, "x1": 100 * chance, "yref": "paper", "y0": 0, "y1": 1}
-        figure.add_shape(type="line", line=line, name="Random baseline", showlegend=True, **place)
+        figure.add_shape(
+            type="line", line=line, name=capitalised(trivial.idxmax()), showlegend=True, **place
+        )
     return figure
 
 

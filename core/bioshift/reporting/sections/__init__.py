@@ -7,11 +7,13 @@ from bioshift.reporting.blocks import Block, Widget
 from bioshift.reporting.sections import (
     breakdown,
     compare,
+    confusion,
     curve,
     domains,
     matrix,
     printed,
     ranking,
+    raw_text,
     shift,
 )
 from bioshift.scoring.results import Results
@@ -28,6 +30,8 @@ SECTIONS = {
     "drop": Section("Drop", matrix.drops, ranking.is_ranked),
     "ranking": Section("Ranking", ranking.blocks, ranking.is_ranked),
     "questions": Section("Research questions", domains.blocks, ranking.is_ranked),
+    "raw": Section("From raw text", raw_text.blocks, raw_text.applies),
+    "confusion": Section("Confusion", confusion.blocks, confusion.applies),
     "classes": Section("Classes", breakdown.classes, breakdown.has_classes),
     "annotated": Section("Recall ceiling", breakdown.ceiling, breakdown.has_ceiling),
     "types": Section("Types", breakdown.types, breakdown.has_types),

@@ -9,7 +9,8 @@ from bioshift.reporting.blocks import Block, Chart, Choice, Finding, Table
 from bioshift.reporting.figures.transfer import unseen_figure
 from bioshift.reporting.matrices import Matrix, score_matrix, scored_types, scores_of, type_matrix
 from bioshift.reporting.sections.common import by_model, matrix_chart, why_no_transfer
-from bioshift.reporting.sections.matrix import cells_in_full, gap_finding
+from bioshift.reporting.sections.gap import gap_finding
+from bioshift.reporting.sections.matrix import cells_in_full
 from bioshift.scoring.results import Results
 from bioshift.stats.transfer import cells_of, leading_model
 from bioshift.wording import capitalised, counted, listed, percent, plural, sentences
@@ -54,7 +55,9 @@ def of_folds(results: Results) -> Iterator[Block]:
 def ceiling(results: Results) -> Iterator[Block]:
     def of_model(model: str) -> Iterator[Block]:
         yield ceiling_finding(results, model)
-        caption = "In-corpus precision (P), recall (R) and F1 of the positive class, in percent."
+        caption = (
+            "In percent. Any precision (P), recall (R) and F1 are in-corpus, of the positive class."
+        )
         yield Table("Recall ceiling", partial(ceiling_table, results, model), caption)
         if "annotated_f1" in scores_of(results):
             yield matrix_chart(score_matrix(results, model, "annotated_f1"), model)
@@ -71,8 +74,11 @@ def types(results: Results) -> Iterator[Block]:
         yield Choice("type", "Shared type", shared, partial(of_type, model))
 
     shared = {name: name for name in scored_types(results)}
-    yield by_model(results, of_model) if shared else why_no_transfer(results)
-    yield _types_table(results)
+    if shared:
+        yield by_model(results, of_model)
+    else:
+        yield hardest_type(results, leading_model(results))
+    yield _types_table(results)._replace(folded=bool(shared))
 
 
 def unseen(results: Results) -> Iterator[Block]:
@@ -134,17 +140,17 @@ def ceiling_finding(results: Results, model: str) -> Finding:
     sentence = f"Candidate pairs reach all {total:,} annotated relations in the test documents."
     if lost:
         sentence = (
-            f"{lost:,} of the {total:,} annotated relations in the test documents are not "
-            f"candidate pairs. The recall ceiling is lowest in {shares.idxmax()}, at "
+            f"{lost:,} of the {total:,} annotated relations in the test documents are out of "
+            f"the candidate pairs' reach. The recall ceiling is lowest in {shares.idxmax()}, at "
             f"{1 - shares.max():.0%}."
         )
-    cells = cells_of(results, model, "in").dropna(subset=["related_f1", "annotated_f1"])
+    cells = cells_of(results, model, "in").reindex(columns=["positive_f1", "annotated_f1"]).dropna()
     concepts = list(targets.index[targets.by_concept.astype(bool)])
     return Finding(
         sentence,
         sentences(
             len(cells)
-            and f"In-corpus, {model}'s positive-class F1 is {percent(cells.related_f1.mean())} "
+            and f"In-corpus, {model}'s positive-class F1 is {percent(cells.positive_f1.mean())} "
             f"among the candidates and {percent(cells.annotated_f1.mean())} against all annotated "
             "relations.",
             concepts
@@ -161,11 +167,14 @@ def ceiling_table(results: Results, model: str) -> pd.DataFrame:
         "Annotated": targets.annotated.astype(int),
         "No candidate": targets.left_out.astype(int),
         "Recall ceiling": 100 - 100 * targets.left_out / targets.annotated,
-        "F1 on candidates": scores.related_f1,
-        "P on all": scores.annotated_precision,
-        "R on all": scores.annotated_recall,
-        "F1 on all": scores.annotated_f1,
     }
+    if "annotated_f1" in scores:  # else every score is against all of them already
+        table |= {
+            "F1 on candidates": scores.positive_f1,
+            "P on all": scores.annotated_precision,
+            "R on all": scores.annotated_recall,
+            "F1 on all": scores.annotated_f1,
+        }
     return pd.DataFrame(table, index=targets.index).rename_axis("Corpus")
 
 
@@ -184,13 +193,25 @@ def _type_finding(matrix: Matrix, model: str) -> Finding:
     )
 
 
-def type_table(results: Results) -> pd.DataFrame:
-    """In-corpus strict scores on each corpus's own types: means over seeds or folds."""
-    rows = _in_corpus_classes(results).swaplevel().sort_index(level=[0, 1], sort_remaining=False)
-    table = 100 * rows[list(SCORE_NAMES)].rename(columns=SCORE_NAMES).add_prefix("Strict ")
-    return table.assign(Mentions=rows.support.round().astype(int)).rename_axis(
-        ["Corpus", "Type", "Model"]
+def hardest_type(results: Results, model: str) -> Finding:
+    if cells_of(results, model, "in").empty:
+        return why_no_transfer(results)
+    scores = _in_corpus_classes(results).xs(model, level="model").f1.dropna()
+    best, worst = (
+        f"{percent(scores[corpus, kind])} F1 on {kind} in {corpus}"
+        for corpus, kind in (scores.idxmax(), scores.idxmin())
     )
+    span = f"from {worst} to {best}" if len(scores) > 1 else best
+    return Finding(f"In-corpus, {model} scores {span}.", why_no_transfer(results).sentence)
+
+
+def type_table(results: Results) -> pd.DataFrame:
+    """In-corpus scores on each corpus's own types: means over seeds or folds."""
+    rows = _in_corpus_classes(results).swaplevel().sort_index(level=[0, 1], sort_remaining=False)
+    table = 100 * rows[list(SCORE_NAMES)].rename(columns=SCORE_NAMES)
+    table = table if results.task.relates_mentions else table.add_prefix("Strict ")
+    support = {plural(results.task.positive).capitalize(): rows.support.round().astype(int)}
+    return table.assign(**support).rename_axis(["Corpus", "Type", "Model"])
 
 
 def unseen_finding(results: Results, model: str) -> Finding:

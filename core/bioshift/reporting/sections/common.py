@@ -33,9 +33,8 @@ def why_no_transfer(results: Results) -> Finding:
     if len(results.corpora) < 2:
         return Finding("One corpus shows nothing about transfer. Add a second to the study.")
     reasons = results.means.reason[(results.means.kind == "out") & results.means.f1.isna()]
-    return Finding(
-        f"No cell between two corpora can be compared: {listed(list(reasons.unique()))}."
-    )
+    causes = listed(list(reasons.unique())) or "a model has none"
+    return Finding(f"No cell between two corpora can be compared: {causes}.")
 
 
 def provisional(results: Results) -> str:
@@ -54,3 +53,9 @@ def recipe_note(results: Results, model: str) -> str:
         and f"The rules do most of the work: on {alike} of {counted(targets, 'target')}, the "
         "choice of source moves the score by under a point.",
     )
+
+
+def basis(results: Results) -> str:
+    """Ends a clause on a relation score, which must say where its mentions came from."""
+    is_raw = results.task.scorer.metrics[results.lead].needs_entities  # its name says so
+    return ", from gold entities" if results.task.relates_mentions and not is_raw else ""

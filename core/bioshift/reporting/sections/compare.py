@@ -63,8 +63,18 @@ def differences(comparison: Comparison) -> Iterator[Block]:
     scores, across, within = comparison.scores, comparison.pairs, comparison.fold_pairs
     if len(scores.models) < 2:
         return
-    if not scores.only_folds:
-        yield Finding(f"Across corpora: {tables.tally(across)}", comparison.power_warning or "")
+    on_documents = tables.document_pairs_method(comparison)
+    if len(means := comparison.mean_pairs):
+        scope = "This is about the mean over these test sets, and says nothing of a new corpus."
+        yield Finding(f"On these corpora: {tables.tally(means)}", scope)
+        yield from _pairs(comparison, means, "Mean differences", on_documents)
+    if len(each := comparison.document_pairs):
+        scope = "Each verdict holds for its own test set."
+        yield Finding(f"Document by document: {tables.tally(each)}", scope)
+        yield from _pairs(comparison, each, "Paired differences", on_documents)
+    if not scores.only_within:
+        claim = "On a new corpus" if len(means) else "Across corpora"
+        yield Finding(f"{claim}: {tables.tally(across)}", comparison.power_warning or "")
         yield from _pairs(comparison, across, "Differences", tables.pairs_method(comparison))
     if len(within):
         scope = "Each verdict holds for its own corpus, and says nothing of a new one."

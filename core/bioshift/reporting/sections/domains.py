@@ -99,7 +99,7 @@ def domain_table(results: Results) -> pd.DataFrame:
     cells = domains.studied_cells(results).rename(columns=str.capitalize)
     kinds = ["Model", "Domain", *(["Relation"] if cells.Relation.any() else [])]
     grouped = cells.replace({"Relation": {"": "not stated"}}).groupby(kinds)
-    table = 100 * grouped[["F1", "Drop"]].mean().rename(columns={"F1": results.measure})
+    table = 100 * grouped[["Lead", "Drop"]].mean().rename(columns={"Lead": results.measure})
     return (
         table.assign(Cells=grouped.size()).reset_index().rename(columns={"Domain": "Text domain"})
     )

@@ -6,13 +6,19 @@ from functools import partial
 import pandas as pd
 
 from bioshift.reporting import caveats, matrices
-from bioshift.reporting.blocks import Block, Caution, Choice, Finding, Table, Widget
+from bioshift.reporting.blocks import Block, Caution, Choice, Finding, Heading, Table, Widget
 from bioshift.reporting.matrices import POOL_ROW
-from bioshift.reporting.sections.common import by_model, matrix_chart, recipe_note, why_no_transfer
+from bioshift.reporting.sections import benchmarks
+from bioshift.reporting.sections.common import (
+    basis,
+    by_model,
+    matrix_chart,
+)
+from bioshift.reporting.sections.gap import companion_sentence, gap_finding
 from bioshift.reporting.sections.ranking import flattery_note
 from bioshift.scoring.results import Results
 from bioshift.stats import transfer
-from bioshift.wording import capitalised, counted, listed, percent, sentences, versus
+from bioshift.wording import capitalised, counted, sentences, versus
 
 SOURCE_NOTE = (
     "Drop is measured from each target's own model. Row drop is the paper's, from the source's own "
@@ -29,6 +35,10 @@ def scores(results: Results) -> Iterator[Block]:
     def of_score(model: str, score: str) -> Iterator[Block]:
         yield gap_finding(results, model)
         yield matrix_chart(matrices.score_matrix(results, model, score), model)
+        for other in {results.task.scorer.companion} & offered.keys() - {score}:
+            yield Heading(capitalised(offered[other]))
+            beside = matrix_chart(matrices.score_matrix(results, model, other), model)
+            yield beside._replace(caption="")  # the same key
         yield Widget("examples link", (model,))
         yield Caution(caveats.warnings(results, model))
         yield from filter(None, [pooling_finding(results, model)])
@@ -36,9 +46,12 @@ def scores(results: Results) -> Iterator[Block]:
 
     def of_model(model: str) -> Iterable[Block]:
         show = partial(of_score, model)
-        return [Choice("measure", "Score", offered, show)] if len(offered) > 1 else show("f1")
+        return (
+            [Choice("measure", "Score", offered, show)] if len(offered) > 1 else show(results.lead)
+        )
 
     yield by_model(results, of_model)
+    yield from benchmarks.blocks(results)
     rows = partial(source_table, results)
     yield Table(f"Every model's {results.measure}", rows, SOURCE_NOTE, folded=True)
 
@@ -61,50 +74,25 @@ def cells_in_full(results: Results, model: str) -> Table:
     return Table(f"The cells of {model} in full", partial(cell_table, results, model), folded=True)
 
 
-def gap_finding(results: Results, model: str) -> Finding:
-    if not (gap := transfer.transfer_gap(results, model)):
-        return _without_transfer(results, model)
-    yardsticks = {
-        "the random baseline": gap.over_chance,
-        f"the {results.about.baseline} baseline": gap.over_baseline,
-    }
-    margins = [f"{versus(lead)} {name}" for name, lead in yardsticks.items() if lead is not None]
-    shared = results.task.maps_types
-    return Finding(
-        f"{model} scores {percent(gap.in_corpus)} {results.measure} in-corpus and "
-        f"{percent(gap.cross_corpus)} cross-corpus{', on shared types' if shared else ''}.",
-        sentences(
-            margins and f"The cross-corpus score is {listed(margins)}.",
-            f"Both means cover the same {counted(gap.cells, 'cell')}.",
-            shared and "The diagonal differs: it scores all of a corpus's own types.",
-            recipe_note(results, model),
-        ),
-    )
-
-
-def _without_transfer(results: Results, model: str) -> Finding:
-    inside, outside = (transfer.cells_of(results, model, kind) for kind in ("in", "out"))
-    if inside.empty:
-        reasons = results.means.reason[results.means.model == model].unique()
-        return Finding(f"{model} has no score: {listed(filter(None, reasons))}.")
-    return Finding(
-        f"{model} scores {percent(inside.f1.mean())} {results.measure} in-corpus, on "
-        f"{listed(inside.target)}.",
-        why_no_transfer(results).sentence if outside.empty else "",
-    )
-
-
 def drop_finding(results: Results, model: str, score: str) -> Finding:
     if not (drop := transfer.drop(results, model, score)):
         return gap_finding(results, model)
     origin = "the target's own model" if score == "drop" else "its score on its source"
     return Finding(
-        f"Cross-corpus, {model} scores {versus(drop.mean)} {origin} on average. It does worst "
+        f"Cross-corpus, {model} scores {versus(drop.mean)} {origin} on average{basis(results)}. "
+        "It does worst "
         f"from {drop.worst_source} to {drop.worst_target}, {versus(drop.worst)}.",
         sentences(
             score != "drop"
             and "This drop compares two test sets, so a hard target looks like poor transfer.",
+            drop.by_relation
+            and f"It is {versus(drop.by_relation[0])} where the corpora annotate the same "
+            f"relation, and {versus(drop.by_relation[1])} where they do not.",
             flattery_note(results),
+            *(
+                companion_sentence(results, gap)
+                for gap in transfer.transfer_gaps(results, model)[:1]
+            ),
         ),
     )
 
@@ -122,13 +110,13 @@ def pooling_finding(results: Results, model: str) -> Finding | None:
 
 def source_table(results: Results) -> pd.DataFrame:
     """The paper's Table 4. A row's means cover the number of cross-corpus cells beside them."""
-    means = results.means.dropna(subset="f1")
+    means = results.means.dropna(subset="lead")
     means = means.assign(source=means.source.where(means.kind != "pooled", POOL_ROW))
     rows = pd.MultiIndex.from_product([[*results.corpora, POOL_ROW], results.models])
-    grid = means.pivot(index=["source", "model"], columns="target", values="f1")
+    grid = means.pivot(index=["source", "model"], columns="target", values="lead")
     grid = grid.reindex(index=rows, columns=results.corpora).dropna(how="all")
     outside = means[means.kind != "in"].groupby(["source", "model"])
-    headings = {"f1": "Cross-corpus mean", "drop": "Drop", "row_drop": "Row drop"}
+    headings = {"lead": "Cross-corpus mean", "drop": "Drop", "row_drop": "Row drop"}
     summary = outside[list(headings)].mean(skipna=False).rename(columns=headings)
     summary = (100 * summary).assign(Cells=outside.size()).reindex(grid.index)
     table = pd.concat({"To": 100 * grid, "": summary.astype({"Cells": "Int64"})}, axis=1)
@@ -138,7 +126,12 @@ def source_table(results: Results) -> pd.DataFrame:
 def cell_table(results: Results, model: str) -> pd.DataFrame:
     """All that is known of each of a model's cells."""
     cells = results.means[results.means.model == model]
-    scores = {"f1": results.measure, "low": "95% low", "high": "95% high", "sd": "SD over seeds"}
+    scores = {
+        results.lead: results.measure,
+        "low": "95% low",
+        "high": "95% high",
+        "sd": "SD over seeds",
+    }
     scores |= matrices.scores_of(results) | {"drop": "drop", "row_drop": "row drop"}
     shown = 100 * cells[list(scores)].rename(columns=scores)
     counts = cells[[name for name in COUNTS if name in cells]].round().astype("Int64")

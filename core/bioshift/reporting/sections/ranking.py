@@ -8,7 +8,7 @@ import pandas as pd
 from bioshift.reporting import caveats
 from bioshift.reporting.blocks import Block, Caution, Chart, Finding, Table
 from bioshift.reporting.figures.transfer import ranking_figure
-from bioshift.reporting.sections.common import provisional, why_no_transfer
+from bioshift.reporting.sections.common import basis, provisional, why_no_transfer
 from bioshift.scoring.results import Results
 from bioshift.stats import transfer
 from bioshift.stats.significance import Verdict
@@ -44,6 +44,8 @@ def lead_finding(results: Results) -> Finding:
         f"The means cover the {counted(lead.cells, 'cross-corpus cell')} that every model has.",
         lead.unranked
         and f"Left out, since they have no cross-corpus cell: {listed(lead.unranked)}.",
+        _by_relation(results),
+        basis(results) and "Scores are from gold entities.",
         provisional(results),
     )
     if not lead.rival:
@@ -63,6 +65,13 @@ def lead_finding(results: Results) -> Finding:
             scope,
         ),
     )
+
+
+def _by_relation(results: Results) -> str:
+    if "same" not in (table := transfer.ranking(results)):
+        return ""
+    same, other = (f"{table[k].idxmax()} ({percent(table[k].max())})" for k in ("same", "other"))
+    return f"The highest mean on the same relation is that of {same}, and on another of {other}."
 
 
 def flattery_note(results: Results) -> str:
@@ -85,9 +94,11 @@ def ranking_table(results: Results) -> pd.DataFrame:
         "gap": "Gap to the best",
         "gap_low": "Gap, low",
         "gap_high": "Gap, high",
+        "same": "Same relation",
+        "other": "Another relation",
         "own_f1": "In-corpus",
         "drop": "Drop",
     }
-    shown = (100 * table[list(headings)]).rename(columns=headings).dropna(axis=1, how="all")
+    shown = (100 * table.filter(headings)).rename(columns=headings).dropna(axis=1, how="all")
     wins = (table.wins.astype(str) + " of " + table.cells.astype(str)).iloc[1:]
     return shown.assign(**{"Beats the best in": wins}).rename_axis("Model")

@@ -122,7 +122,9 @@ def trust_finding(results: Results, model: str) -> Finding:
 
 def ranking_table(results: Results, model: str, target: str) -> pd.DataFrame:
     table = sources.ranking(results, model, target)
-    titles = {key: name.capitalize() for key, name in sources.NAMES.items()} | {"f1": "Actual F1"}
+    titles = {key: name.capitalize() for key, name in sources.NAMES.items()} | {
+        "f1": "Actual F1" if results.lead == "f1" else f"Actual {results.measure}"
+    }
     table = table.assign(f1=100 * table.f1).dropna(axis="columns", how="all")
     return table.rename(columns=titles).rename_axis("Source")
 

@@ -14,7 +14,7 @@ from bioshift.inspection import points, projection
 from bioshift.inspection.projection import METHODS, Projection
 from bioshift.reporting import overview
 from bioshift.reporting.sharing import packs
-from bioshift.scoring import provenance
+from bioshift.scoring import paired, provenance
 from bioshift.scoring.results import TABLES, Results
 from bioshift.studies import study as studies
 from bioshift.studies.study import StudyPlan
@@ -37,7 +37,8 @@ def shareable(results: Results, maps: str = "first", with_text: bool = False) ->
     if results.is_live:
         study = studies.load(about.id)
         table = _points(study, results, maps) if maps != "none" else table
-        results = _without_paths(study, replace(results, points=table))
+        duels = paired.duels(results, results.lead)
+        results = _without_paths(study, replace(results, points=table, duels=duels))
         table = results.points
     table = table.iloc[:0] if maps == "none" else table
     has_text = with_text and "text" in table and not table.empty
@@ -78,6 +79,7 @@ def _without_paths(study: StudyPlan, results: Results) -> Results:
         study.design,
         models=tuple(names[model] for model in study.design.models),
         vectors=vectors and provenance.last_part(vectors),
+        entities=study.design.entities and provenance.public_name(study, study.design.entities),
     )
     about = msgspec.structs.replace(
         results.about,

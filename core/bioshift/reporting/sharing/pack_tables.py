@@ -42,22 +42,28 @@ COLUMNS: dict[str, dict[str, ColumnType]] = {
     | {"label": TEXT, "shared": FLAG, "precision": SCORE, "recall": SCORE, "f1": SCORE}
     | {"support": AMOUNT},
     "targets": {"target": TEXT, "fold": FOLD}
-    | dict.fromkeys(("documents", "groups", "dropped"), COUNT),
+    | dict.fromkeys(("documents", "groups", "dropped", "seen"), COUNT),
     "overlaps": {"source": TEXT, "target": TEXT, "shared": COUNT, "share": SCORE, "dropped": COUNT},
     "intervals": dict.fromkeys([*PLACE, "score"], TEXT) | ENDS,
     "gaps": {"model": TEXT, "against": TEXT} | ENDS,
     "points": dict.fromkeys([*PLACE, "neighbour"], TEXT)
     | {"method": _one_of("tsne", "umap"), "x": COORDINATE, "y": COORDINATE},
+    "confusions": KEYS | {"gold": TEXT, "predicted": TEXT, "count": COUNT},
+    "duels": dict.fromkeys(("metric", "model", "against", "corpus"), TEXT)
+    | {"groups": COUNT, "seeds": COUNT, "difference": _number(-1, 1), **ENDS, "p": SCORE},
 }
 PASSAGES = {
     "text": ColumnType(Annotated[tuple[str, ...], Meta(min_length=1, max_length=5)], "object")
 }
+RENAMED = {"related_f1": "positive_f1"}  # since format 1
 UNIQUE = {
     "cells": [*PLACE, "seed", "fold"],
     "classes": [*PLACE, "seed", "fold", "label", "shared"],
     "targets": ["target", "fold"],
     "intervals": [*PLACE, "score"],
     "gaps": ["model", "against"],
+    "confusions": [*PLACE, "seed", "fold", "gold", "predicted"],
+    "duels": ["metric", "model", "against", "corpus"],
 }
 
 
@@ -99,12 +105,29 @@ def decode(data: bytes, name: str, about: About) -> pd.DataFrame:
     return pd.DataFrame({c: pd.Series(values[c], dtype=kind.dtype) for c, kind in columns.items()})
 
 
+def from_format_1(data: bytes, name: str, about: About) -> bytes:
+    """A table of that format as this one would hold it. `data` is empty if it had no such table."""
+    table = msgspec.json.decode(data or b"{}", type=dict[str, list[Any]])
+    rows, scorer = len(next(iter(table.values()), ())), TASKS[about.design.task].scorer
+    if not data:
+        table = {column: [] for column in COLUMNS[name]}
+    elif name == "cells":
+        table = {RENAMED.get(column, column): values for column, values in table.items()}
+        table |= {k: [None] * rows for k, metric in scorer.metrics.items() if metric.needs_entities}
+    elif name == "intervals" and "score" in table:
+        table["score"] = [RENAMED.get(str(score), score) for score in table["score"]]
+    elif name == "targets":
+        table["seen"] = [0] * rows
+    return msgspec.json.encode(table)
+
+
 def check(results: Results) -> None:
     """Raises ValueError unless the tables agree with each other and with the design."""
     about = results.about
     models, corpora = {*about.design.models, about.baseline}, set(about.corpora)
     known = {"model": models, "against": {*models, ""}, "target": corpora, "neighbour": corpora}
     known["source"] = corpora | {POOL} if about.design.pooled else corpora
+    known["corpus"] = corpora | {""}
     for name in COLUMNS:
         table = getattr(results, name)
         for column in known.keys() & set(table):

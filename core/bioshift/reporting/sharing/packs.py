@@ -19,11 +19,12 @@ from bioshift.scoring.results import TABLES, About, Results
 from bioshift.stats.scores import MAX_CORPORA, MAX_MODELS
 from bioshift.studies import kinds
 
-FORMAT = 1
+FORMAT = 2
 SUFFIX = ".bioshift"
 MAX_BYTES, MAX_UNPACKED_BYTES, MAX_ABOUT_BYTES = 50 * 2**20, 200 * 2**20, 2**20
 MAX_VALUES = 10_000_000  # in one table
 MEMBERS = ("format", "about", *TABLES)
+SINCE_FORMAT_2 = ("confusions", "duels")
 SHIPPED = Path(__file__).parents[2] / "shipped"
 SHIPPED_FIRST = ("relations", "entities")
 CONTROL = re.compile(r"\\u00[01]|[\x7f-\x9f]")  # as JSON spells them; they would steer a terminal
@@ -46,7 +47,7 @@ def decode(data: bytes, label: str) -> Results:
     try:
         archive = _archive(data)
         about = _about(archive, f"packed-{hashlib.sha256(data).hexdigest()[:12]}")
-        tables = (pack_tables.decode(_member(archive, name), name, about) for name in TABLES)
+        tables = (pack_tables.decode(_table(archive, name, about), name, about) for name in TABLES)
         results = Results(about, *tables)
         pack_tables.check(results)
     except (*FAULTS, UserError) as error:
@@ -72,14 +73,25 @@ def _archive(data: bytes) -> zipfile.ZipFile:
     if {member.compress_type for member in members} - {zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED}:
         raise ValueError("it is compressed by another method than deflate")
     names = sorted(archive.namelist())
-    if (
-        "format.json" in names
-        and msgspec.json.decode(_member(archive, "format"), type=int) > FORMAT
-    ):
+    if _format(archive) > FORMAT:
         raise ValueError("a newer bioshift made it, so upgrade this one")
-    if names != sorted(f"{name}.json" for name in MEMBERS):
+    absent = SINCE_FORMAT_2 if _format(archive) == 1 else ()
+    if names != sorted(f"{name}.json" for name in MEMBERS if name not in absent):
         raise ValueError("it holds other files than a pack does")
     return archive
+
+
+def _format(archive: zipfile.ZipFile) -> int:
+    is_stated = "format.json" in archive.namelist()
+    return msgspec.json.decode(_member(archive, "format"), type=int) if is_stated else FORMAT
+
+
+def _table(archive: zipfile.ZipFile, name: str, about: About) -> bytes:
+    if _format(archive) != 1:
+        return _member(archive, name)
+    return pack_tables.from_format_1(
+        b"" if name in SINCE_FORMAT_2 else _member(archive, name), name, about
+    )
 
 
 def _member(archive: zipfile.ZipFile, name: str) -> bytes:
@@ -97,9 +109,11 @@ def _about(archive: zipfile.ZipFile, study_id: str) -> About:
     about = msgspec.json.decode(_member(archive, "about"), type=About)
     design = about.design
     kinds.checked(design)
-    if len(design.models) > MAX_MODELS or len(design.corpora) > MAX_CORPORA:
+    if len(design.models) > MAX_MODELS or len(design.all_corpora) > MAX_CORPORA:
         raise ValueError(f"it has over {MAX_MODELS} models or {MAX_CORPORA} corpora")
-    if list(about.corpora) != list(design.corpora) or len(set(design.models)) < len(design.models):
+    if list(about.corpora) != list(design.all_corpora) or len(set(design.models)) < len(
+        design.models
+    ):
         raise ValueError("its corpora or models differ from its design's")
     if any(facts.domain not in DOMAINS for facts in about.corpora.values()):
         raise ValueError("a corpus has an unknown text domain")

@@ -17,5 +17,6 @@ def checked(design: Design) -> StudyKind:
     if design.kind not in KINDS:
         raise UserError(f"kind cannot be {design.kind!r}. Choose from {', '.join(KINDS)}.")
     design.check()
+    design.lead  # noqa: B018  (it refuses an unknown metric)
     KINDS[design.kind].check(design)
     return KINDS[design.kind]

@@ -8,8 +8,9 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from bioshift.corpora.model import CorpusInfo
+from bioshift.corpora.model import SPLITS, CorpusInfo
 from bioshift.errors import UserError
+from bioshift.studies import type_mapping
 from bioshift.studies.design import Design
 from bioshift.studies.runs import Cell
 from bioshift.tasks import TASKS
@@ -24,7 +25,14 @@ TypeMappings = dict[str, dict[str, str]]  # for each corpus, its own types -> sh
 MISPLACED = {
     "pooled": "Pooling needs a transfer study of at least two corpora.",
     "score_on": "Cross-validation scores each fold's own test split. Drop score_on.",
+    "targets": "Only a transfer study has corpora that are targets alone. Drop them.",
     "sizes": "Only a learning curve has sizes. Drop them.",
+}
+# What a corpus trains on and is scored on, by a design's `score_on`.
+SPLITS_BY_SCORING: dict[str, tuple[tuple[str, ...], tuple[str, ...]]] = {
+    "test": (("train", "dev"), ("test",)),
+    "dev": (("train",), ("dev",)),
+    "all": (SPLITS, SPLITS),
 }
 
 
@@ -36,6 +44,7 @@ class Slot(NamedTuple):
     targets: dict[str, Subset]
     fold: int | None = None
     labelled: int | None = None
+    folds: tuple["Slot", ...] = ()  # whose pooled predictions score the source itself
 
 
 class StudyKind(ABC):
@@ -82,7 +91,8 @@ class StudyKind(ABC):
         return cells
 
     def corpora_phrase(self, design: Design) -> str:
-        return f"on {abridged(design.corpora)}"
+        to = f" to {abridged(design.targets)}" if design.targets else ""
+        return f"{'from' if to else 'on'} {abridged(design.corpora)}{to}"
 
     @abstractmethod
     def scope(self, design: Design) -> str:
@@ -103,24 +113,43 @@ def training_subset(design: Design, corpus: CorpusInfo, subset: Subset) -> Subse
     return TASKS[design.task].subset(corpus, subset, design.is_paper, design.rule)
 
 
-def scored_subset(design: Design, subset: Subset, split: str) -> Subset:
+def scored_subset(design: Design, subset: Subset, *splits: str) -> Subset:
     limit = design.max_test
-    return replace(subset, splits=(split,), max_examples=limit, whole_documents=bool(limit))
+    return replace(subset, splits=splits, max_examples=limit, whole_documents=bool(limit))
 
 
 def own_splits(
     design: Design, corpora: dict[str, CorpusInfo]
 ) -> tuple[dict[str, Subset], dict[str, Subset]]:
-    """For each corpus the subset to train on, and for each the subset to score on."""
-    splits = ("train", "dev") if design.score_on == "test" else ("train",)
-    sources = {}
+    """For each corpus the subset to train on, and for each corpus and target that to score on."""
+    trained, scored = SPLITS_BY_SCORING[design.score_on]
+    sources, targets = {}, {}
     for name, corpus in corpora.items():
-        if missing := [s for s in ("train", design.score_on) if not corpus.documents.get(s)]:
+        subset = training_subset(design, corpus, Subset(corpus.id, trained))
+        if name in design.targets:
+            targets[name] = scored_subset(design, subset, *SPLITS)
+            continue
+        missing = [s for s in ("train", *scored) if not corpus.documents.get(s)]
+        if missing and scored != SPLITS:
             raise UserError(
                 f"{name} is too small to have a {missing[0]} split. Add documents to it."
             )
-        sources[name] = training_subset(design, corpus, Subset(corpus.id, splits))
-    return sources, {n: scored_subset(design, s, design.score_on) for n, s in sources.items()}
+        sources[name], targets[name] = subset, scored_subset(design, subset, *scored)
+    return sources, targets
+
+
+def fold_slots(design: Design, name: str, corpus: CorpusInfo, by_sentence: bool) -> Iterator[Slot]:
+    for fold in range(design.folds):
+        rest = Subset(corpus.id, ("train", "dev"), design.folds, fold, by_sentence)
+        source = training_subset(design, corpus, rest)
+        yield Slot(name, (source,), {name: scored_subset(design, source, "test")}, fold)
+
+
+def shared_labels(design: Design, corpus: CorpusInfo) -> tuple[tuple[str, str], ...]:
+    """`Subset.renamed`, for a model that trains on this corpus with others."""
+    task = TASKS[design.task]
+    mapping = type_mapping.for_labels(task).of(corpus) if task.maps_types else {}
+    return tuple(sorted(mapping.items()))
 
 
 def split_names(design: Design) -> tuple[str, str]:

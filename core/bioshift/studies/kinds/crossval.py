@@ -1,15 +1,13 @@
 """Cross-validation: score each model on folds of each corpus."""
 
 from collections.abc import Iterator
-from itertools import product
 
 import pandas as pd
 
 from bioshift.corpora.model import CorpusInfo
 from bioshift.studies.design import Design
-from bioshift.studies.kinds.base import Slot, StudyKind, scored_subset, training_subset
+from bioshift.studies.kinds.base import Slot, StudyKind, fold_slots
 from bioshift.tasks import TASKS
-from bioshift.tasks.subsets import Subset
 
 
 class CrossValidation(StudyKind):
@@ -21,16 +19,13 @@ class CrossValidation(StudyKind):
     keys = ("fold",)
     has_folds = True
 
-    pages = {"compare": ("compare", "printed"), "overview": ("breakdown",)}
+    pages = {"compare": ("compare", "printed"), "overview": ("breakdown", "confusion", "raw")}
     answers = ("choice", "differ", "adaptation")
     summary = "scores"
 
     def slots(self, design: Design, corpora: dict[str, CorpusInfo]) -> Iterator[Slot]:
-        by_sentence = _shuffles_sentences(design)
-        for (name, corpus), fold in product(corpora.items(), range(design.folds)):
-            rest = Subset(corpus.id, ("train", "dev"), design.folds, fold, by_sentence)
-            source = training_subset(design, corpus, rest)
-            yield Slot(name, (source,), {name: scored_subset(design, source, "test")}, fold)
+        for name, corpus in corpora.items():
+            yield from fold_slots(design, name, corpus, _shuffles_sentences(design))
 
     def scope(self, design: Design) -> str:
         return f"in {design.folds}-fold cross-validation"

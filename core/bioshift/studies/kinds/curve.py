@@ -13,7 +13,7 @@ from bioshift.corpora.model import CorpusInfo
 from bioshift.errors import UserError
 from bioshift.models import specs
 from bioshift.models.names import ModelName
-from bioshift.studies import steps
+from bioshift.studies import steps, type_mapping
 from bioshift.studies.design import Design
 from bioshift.studies.kinds.base import (
     Draws,
@@ -21,12 +21,12 @@ from bioshift.studies.kinds.base import (
     StudyKind,
     TypeMappings,
     own_splits,
+    shared_labels,
     split_names,
 )
 from bioshift.studies.runs import Cell
-from bioshift.studies.type_mapping import shared_types
 from bioshift.tasks import TASKS
-from bioshift.tasks.scorer import Measured
+from bioshift.tasks.scorer import LEAD, Measured
 from bioshift.wording import sentences
 
 SIZES = (10, 50, 200)  # beside none and all
@@ -48,6 +48,8 @@ class LearningCurve(StudyKind):
         super().check(design)
         if len(design.corpora) != 2 or len(set(design.corpora)) != 2:
             raise UserError("A learning curve needs two corpora: a source, then another as target.")
+        if design.score_on == "all":
+            raise UserError("A learning curve trains on its target. Score on test or dev.")
 
     def slots(self, design: Design, corpora: dict[str, CorpusInfo]) -> Iterator[Slot]:
         (source, target), (sources, targets) = design.corpora, own_splits(design, corpora)
@@ -77,7 +79,7 @@ class LearningCurve(StudyKind):
         for cell, measured in cells.items():
             place = cell.model, cell.source, cell.target
             seeds = points.setdefault(cell.labelled, {}).setdefault(place, [])
-            seeds.append(measured.tallies["f1"].resampled(weights))
+            seeds.append(measured.tallies[LEAD].resampled(weights))
         draws: Draws = {}
         for size, curves in points.items():
             for (model, source, target), seeds in curves.items():
@@ -129,12 +131,11 @@ def _shared_labels(
     design: Design, corpora: dict[str, CorpusInfo]
 ) -> list[tuple[tuple[str, str], ...]]:
     """`Subset.renamed` for the source and the target, when a model trains on both."""
-    if not TASKS[design.task].maps_types:
-        return [(), ()]
-    source, target = map(shared_types, corpora.values())
-    if set(source.values()).isdisjoint(target.values()):
+    source, target = (shared_labels(design, corpus) for corpus in corpora.values())
+    task = TASKS[design.task]
+    if task.maps_types and set(dict(source).values()).isdisjoint(dict(target).values()):
         raise UserError(
-            f"{' and '.join(corpora)} share no entity type. Choose another source, or map "
-            "their types on the Transfer page of a transfer study."
+            f"{' and '.join(corpora)} share no {type_mapping.for_labels(task).noun}. Choose "
+            "another source, or map their types with `bioshift corpus map`."
         )
-    return [tuple(sorted(mapping.items())) for mapping in (source, target)]
+    return [source, target]

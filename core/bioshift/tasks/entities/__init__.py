@@ -74,6 +74,10 @@ class Entities(Task):
         spans["sentence_first"] = table["first"].to_numpy()[home.clip(0)]
         return Examples(table.assign(source=0), words, spans, (corpus.info.schema.entity_types,))
 
+    def renamed(self, examples: Examples, shared: Mapping[str, str]) -> Examples:
+        spans = examples.spans.assign(type=examples.spans["type"].map(shared)).dropna()
+        return replace(examples, spans=spans, types=(tuple(sorted(set(shared.values()))),))
+
     def unlabelled(self, examples: Examples) -> Examples:
         return replace(examples, spans=examples.spans[:0], types=())
 

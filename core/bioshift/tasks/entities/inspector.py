@@ -31,6 +31,10 @@ class SpanInspector(Inspector):
     }
     seen_names = ("unseen", "seen")
     labels = ("no mention", "has a mention")
+    slips = {
+        "wrong boundary": "were marked with the wrong boundary",
+        "wrong type": "had the wrong type",
+    }
 
     def items(self, evaluation: Evaluation) -> pd.DataFrame:
         """A mistake that meets a contrary one has a `slip`: "wrong type" or "wrong boundary"."""
@@ -50,7 +54,7 @@ class SpanInspector(Inspector):
         """In a seeded order."""
         return items[EXAMPLE_COLUMNS].drop_duplicates("example").sample(frac=1, random_state=0)
 
-    def located(self, sample: pd.DataFrame) -> pd.DataFrame:
+    def located(self, evaluation: Evaluation, sample: pd.DataFrame) -> pd.DataFrame:
         return sample.assign(example=sample.document * OFFSETS + sample.start)
 
     def marked(self, items: pd.DataFrame) -> tuple[list[MarkedSpan], str]:

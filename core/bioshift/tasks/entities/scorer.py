@@ -10,11 +10,10 @@ from bioshift.tasks.scorer import (
     Evaluation,
     Measured,
     Metric,
-    Row,
     Scorer,
     Tally,
-    class_row,
     is_never_predicted,
+    type_rows,
 )
 
 
@@ -61,12 +60,7 @@ class SpanScorer(Scorer):
             own = shared
             shared = {} if evaluation.subset.folds else _by_type(matching_of(evaluation, True))
         tallies |= {OF_TYPE + name: Tally(f1, counts) for name, counts in shared.items()}
-        return Measured(tallies, facts, _type_rows(own, False) + _type_rows(shared, True))
-
-    def reference(self, cell: Measured, in_corpus: Measured) -> Tally:
-        """On the types that the cross-corpus cell is scored on."""
-        types = [name for name in cell.tallies if name.startswith(OF_TYPE)]
-        return Tally(f1, np.sum([in_corpus.tallies[name].counts for name in types], axis=0))
+        return Measured(tallies, facts, type_rows(own, False) + type_rows(shared, True))
 
     def why_unscored(self, totals: np.ndarray) -> str:
         return "" if totals[0] + totals[2] else "no mention of these types in the test documents"
@@ -81,9 +75,3 @@ class SpanScorer(Scorer):
 
 def _by_type(spans: Matching) -> dict[str, np.ndarray]:
     return dict(zip(spans.types, spans.strict().swapaxes(0, 1), strict=True))
-
-
-def _type_rows(by_type: dict[str, np.ndarray], shared: bool) -> list[Row]:
-    rows = (class_row(name, counts.sum(axis=0), shared) for name, counts in by_type.items())
-    # A type that the documents never mention has no score, whatever is predicted.
-    return [row if row["support"] else row | {"f1": np.nan} for row in rows]

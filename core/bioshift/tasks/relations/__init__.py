@@ -7,17 +7,20 @@ import numpy as np
 import pandas as pd
 
 from bioshift.corpora.catalogue import entry_of
+from bioshift.corpora.draft import UNTYPED_RELATION
 from bioshift.corpora.model import Corpus, CorpusInfo, Document
 from bioshift.errors import UserError
 from bioshift.tasks.base import Preset, Task
 from bioshift.tasks.count_scores import THRESHOLD, confusion
 from bioshift.tasks.examples import Examples
+from bioshift.tasks.external import ExternalFormat
+from bioshift.tasks.inspector import Inspector
 from bioshift.tasks.new_text import Predictor, Readings
+from bioshift.tasks.relations import gold, new_text, pairing
 from bioshift.tasks.relations.external import PairFormat
 from bioshift.tasks.relations.inspector import PairInspector
-from bioshift.tasks.relations.new_text import score_pairs
-from bioshift.tasks.relations.pairing import candidates
 from bioshift.tasks.relations.scorer import PairScorer
+from bioshift.tasks.scorer import Scorer
 from bioshift.tasks.subsets import DISTINCT_PAIRS, Subset
 from bioshift.tasks.words import Words
 from bioshift.wording import all_listed, sentences
@@ -40,10 +43,12 @@ class Relations(Task):
     example, positive = "pair", "related pair"
 
     baseline = "types-distance"
-    scorer, inspector, external = PairScorer(), PairInspector(), PairFormat()
+    scorer: Scorer = PairScorer()
+    inspector: Inspector = PairInspector()
+    external: ExternalFormat = PairFormat()
 
-    relates_mentions = True
-    corrections = (DISTINCT_PAIRS,)
+    relates_mentions = has_rules = True
+    corrections: tuple[str, ...] = (DISTINCT_PAIRS,)
 
     quick = Preset(("linear", "cnn-a", "bert-tiny"), epochs=4, vectors="bert-tiny")
     paper = Preset(
@@ -80,9 +85,17 @@ class Relations(Task):
         )
 
     def examples(self, corpus: Corpus, words: Words, subset: Subset) -> Examples:
+        return Examples(self.candidates(corpus, words, subset).assign(source=0), words)
+
+    def candidates(self, corpus: Corpus, words: Words, subset: Subset) -> pd.DataFrame:
+        """The table of `pairing.candidates`."""
         distinct = DISTINCT_PAIRS in subset.corrections
-        pairs = candidates(corpus, subset.rule, subset.all_related, words, distinct)
-        return Examples(pairs.assign(source=0), words)
+        return pairing.candidates(corpus, subset.rule, subset.all_related, words, distinct)
+
+    def annotated(
+        self, corpus: Corpus, pairs: pd.DataFrame, words: Words, subset: Subset
+    ) -> pd.DataFrame:
+        return gold.of_mentions(corpus, pairs, words, subset).assign(label=UNTYPED_RELATION)
 
     def missing_class(self, examples: Examples) -> str:
         if examples.table.gold.nunique() > 1:
@@ -106,7 +119,8 @@ class Relations(Task):
     def annotate(
         self, model: Predictor, documents: list[Document], readings: Readings
     ) -> pd.DataFrame:
-        return score_pairs(model, documents, readings)
+        pairs = new_text.scored_pairs(model, documents, readings)
+        return new_text.described(pairs, documents).assign(predicted=pairs.predicted)
 
 
 RELATIONS = Relations()

@@ -37,7 +37,7 @@ class PairFormat(ExternalFormat):
         """`score` and `predicted`. Either gives the other."""
         found = {}
         if "score" in table:
-            found["score"] = parsed(table, "score", _probability, "a probability from 0 to 1")
+            found["score"] = parsed(table, "score", probability, "a probability from 0 to 1")
         if "predicted" in table:
             found["predicted"] = parsed(table, "predicted", _label, "0 or 1")
         score = found["score" if "score" in found else "predicted"].astype("float32")
@@ -104,7 +104,7 @@ def _pair_keys(table: pd.DataFrame) -> pd.MultiIndex:
     return pd.MultiIndex.from_arrays([table.document.to_numpy(), *spans], names=["in", "a", "b"])
 
 
-def _probability(text: str) -> float | None:
+def probability(text: str) -> float | None:
     number = parse_number(text)
     return number if number is not None and 0 <= number <= 1 else None
 

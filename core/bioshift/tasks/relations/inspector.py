@@ -1,5 +1,6 @@
 """A relation model's errors. An example is a pair, and is one item."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -21,7 +22,7 @@ from bioshift.tasks.scorer import Evaluation
 
 class PairInspector(Inspector):
     roles = ROLES
-    buckets = {
+    buckets: Mapping[str, str] = {
         "distance": "Words between the mentions",
         "length": "Words in the sentence",
         "types": "Types",
@@ -44,10 +45,10 @@ class PairInspector(Inspector):
     def marked(self, items: pd.DataFrame) -> tuple[list[MarkedSpan], str]:
         pair = items.iloc[0]
         label = f"labelled {self.labels[pair.gold]}, scored {pair.score:.2f}"
-        return _marks(pair, pair.outcome), f"{pair.outcome.capitalize()}: {label}"
+        return pair_marks(pair, pair.outcome), f"{pair.outcome.capitalize()}: {label}"
 
     def marked_gold(self, examples: Examples, row: pd.Series) -> tuple[list[MarkedSpan], str]:
-        return _marks(row, ""), f"Labelled {self.labels[row.gold]}"
+        return pair_marks(row, ""), f"Labelled {self.labels[row.gold]}"
 
     def mentions(self, examples: Examples) -> pd.DataFrame:
         ends = [examples.table[[f"{role}_first", f"{role}_stop"]].to_numpy() for role in ROLES]
@@ -66,6 +67,6 @@ class PairInspector(Inspector):
         )
 
 
-def _marks(pair: pd.Series, outcome: str) -> list[MarkedSpan]:
+def pair_marks(pair: pd.Series, outcome: str) -> list[MarkedSpan]:
     ends = (pair[[f"{role}_start", f"{role}_end", f"{role}_type"]] for role in ROLES)
     return [MarkedSpan(a - pair.start, b - pair.start, kind, outcome) for a, b, kind in ends]

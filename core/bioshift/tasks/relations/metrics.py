@@ -35,12 +35,26 @@ def random_baseline(related: float, unrelated: float) -> float:
     return float(two_class_f1(np.outer([related, unrelated], [related, unrelated]).ravel()))
 
 
-def auc(pairs: pd.DataFrame) -> float:
-    """The chance that a related pair outscores an unrelated one; a tie counts half."""
+def placements(pairs: pd.DataFrame, documents: np.ndarray) -> np.ndarray:
+    """For each document, sums from which `auc` follows, also on a resample of the documents.
+
+    A pair's placement is the share of the other class that it is rightly ranked against; a tie
+    counts half. Each class's mean placement is the AUC (DeLong et al. 1988; Obuchowski 1997).
+    """
     gold, scores = pairs.gold.to_numpy(bool), pairs.score.to_numpy()
-    related, unrelated = scores[gold], np.sort(scores[~gold])
-    beaten = np.searchsorted(unrelated, related) + np.searchsorted(unrelated, related, "right")
-    return float(ratio(beaten.sum() / 2, len(related) * len(unrelated)))
+    places, columns = np.searchsorted(documents, pairs.document), []
+    for own, sign in ((gold, 1), (~gold, -1)):
+        ours, others = sign * scores[own], np.sort(sign * scores[~own])
+        beaten = np.searchsorted(others, ours) + np.searchsorted(others, ours, "right")
+        shares = ratio(beaten / 2, len(others))
+        centred = shares - ratio(shares.sum(), len(shares)) / 2
+        columns += [np.bincount(places[own], w, len(documents)) for w in (centred, None)]
+    return np.column_stack(columns)
+
+
+def auc(sums: np.ndarray) -> np.ndarray:
+    """The chance that a related pair outscores an unrelated one, from `placements`."""
+    return (ratio(sums[..., 0], sums[..., 1]) + ratio(sums[..., 2], sums[..., 3])).clip(0, 1)
 
 
 class AnnotatedRelations:

@@ -1,7 +1,7 @@
 """Corpus -> candidate pairs of mentions, each related or not."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from itertools import combinations, product
 from typing import NamedTuple
@@ -33,6 +33,7 @@ class Placed(NamedTuple):
 
 
 Pair = tuple[Placed, Placed]
+PairRow = tuple[int | str, ...]
 Allows = Callable[[Placed, Placed], bool]
 RelationKey = frozenset[int | str]  # two mentions, or two concepts
 
@@ -102,10 +103,10 @@ def originals(document: Document, schema: Schema) -> list[int]:
     """For each mention, the place of the first that is the same to the study."""
     first: dict[object, int] = {}
     places = []
-    for place, mention in enumerate(document.mentions):
+    for number, mention in enumerate(document.mentions):
         concepts = mention.concepts if document.concept_relations else ()
-        kind = schema.studied_type(mention) or place
-        places.append(first.setdefault((*mention[:2], mention.fragments, kind, concepts), place))
+        kind = schema.studied_type(mention) or number
+        places.append(first.setdefault((*mention[:2], mention.fragments, kind, concepts), number))
     return places
 
 
@@ -151,7 +152,7 @@ def candidates(
     rows = []
     for index, document in enumerate(corpus.documents):
         document = merged(document, schema) if distinct else document
-        placed = _place(document, index, schema, words)
+        placed = place(document, index, schema, words)
         kept = originals(document, schema) if distinct else range(len(placed))
         mentions = sorted(placed[i] for i in set(kept) if placed[i].type in pairable)
         related = annotated(document, schema)
@@ -167,11 +168,22 @@ def candidates(
                     found.add((a, b))
         rank = {m.mention: i for i, m in enumerate(sorted(placed[i] for i in set(kept)))}
         for a, b in sorted(found):
-            start, end = document.sentences[a.sentence][0], document.sentences[b.sentence][1]
-            window = min(start, a.start), max(end, a.end, b.end)
             gold = not related.isdisjoint(claimed(document, a.mention, b.mention))
-            between = rank[b.mention] - rank[a.mention] - 1
-            rows.append((index, a.sentence, *window, *_columns(a), *_columns(b), between, gold))
+            rows.append(
+                row_of(index, document, (a, b), rank[b.mention] - rank[a.mention] - 1, gold)
+            )
+    return table_of(rows, words)
+
+
+def row_of(index: int, document: Document, pair: Pair, between: int, gold: bool) -> PairRow:
+    """For `table_of`. `index` is the document's place in its corpus."""
+    (a, b), sentences = pair, document.sentences or [(0, 0)]
+    window = min(sentences[a.sentence][0], a.start), max(sentences[b.sentence][1], a.end, b.end)
+    return index, a.sentence, *window, *_columns(a), *_columns(b), between, gold
+
+
+def table_of(rows: list[PairRow], words: Words) -> pd.DataFrame:
+    """The table that `candidates` describes."""
     mention_columns = ["", "_type", "_start", "_end", "_first", "_stop"]
     columns = ["document", "sentence", "start", "end"]
     columns += [role + name for role in ("head", "tail") for name in mention_columns]
@@ -195,8 +207,8 @@ def of_spans(corpus: Corpus, spans: np.ndarray, words: Words) -> pd.DataFrame:
     for index, pairs in listed.items():
         document, places = corpus.documents[index], defaultdict(list)
         mentions, ends = list(document.mentions), list[tuple[int, int]]()
-        for place, mention in enumerate(mentions):
-            places[mention[:2]].append(place)
+        for number, mention in enumerate(mentions):
+            places[mention[:2]].append(number)
         for head, tail in pairs:
             for span in (head, tail):
                 while len(places[span]) < 1 + (head == tail):
@@ -219,7 +231,8 @@ def _columns(m: Placed) -> tuple[int, str, int, int, int, int]:
     return m.mention, m.type, m.start, m.end, m.first, m.stop
 
 
-def _place(document: Document, index: int, schema: Schema, words: Words) -> list[Placed]:
+def place(document: Document, index: int, schema: Schema, words: Words) -> list[Placed]:
+    """The document's mentions, in their own order."""
     starts = [mention.start for mention in document.mentions]
     first, stop = words.locate(index, starts, [mention.end for mention in document.mentions])
     sentence = np.searchsorted([start for start, _ in document.sentences], starts, "right") - 1
@@ -245,3 +258,10 @@ def coverage(corpus: Corpus, pairs: pd.DataFrame) -> Coverage:
     for index, *ends in pairs.loc[pairs.gold == 1, ["document", "head", "tail"]].to_numpy():
         missing[index] -= claimed(documents[index], *(first[index][end] for end in ends))
     return Coverage(total, sum(map(len, missing)))
+
+
+def nearest(pairs: Iterable[Pair]) -> Pair:
+    """The pair with the fewest sentences between its mentions, and then the fewest words."""
+    return min(
+        pairs, key=lambda pair: (pair[1].sentence - pair[0].sentence, pair[1].first - pair[0].stop)
+    )

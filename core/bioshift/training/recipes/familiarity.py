@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from bioshift.models.base import type_words
-from bioshift.models.linear import hashes
+from bioshift.models.cues import hashes
 from bioshift.tasks.examples import Examples
 from bioshift.tasks.words import ranges
 from bioshift.training.recipes.structure import mentions
