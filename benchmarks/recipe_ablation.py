@@ -15,10 +15,11 @@ import pandas as pd
 from scipy.special import logit
 from sklearn.metrics import f1_score
 
+from bioshift.corpora.model import POOL
 from bioshift.errors import UserError
 from bioshift.studies.design import Design
 from bioshift.studies.plan import plan
-from bioshift.studies.runs import POOL, Cell
+from bioshift.studies.runs import Cell
 from bioshift.studies.study import StudyPlan
 from bioshift.studies.type_mapping import ENTITY_TYPES
 from bioshift.tasks import count_scores

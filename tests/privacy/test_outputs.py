@@ -8,7 +8,7 @@ import pytest
 from typer.testing import CliRunner
 from using.commands import bioshift
 
-from bioshift.api import open_study
+from bioshift.api.study import open_study
 from bioshift.cli import app
 from bioshift.errors import UserError
 

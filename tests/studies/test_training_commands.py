@@ -7,7 +7,7 @@ import tiny_checkpoints
 from sklearn.metrics import f1_score
 from typer.testing import CliRunner
 
-from bioshift.api import open_study
+from bioshift.api.study import open_study
 from bioshift.cli import app
 from bioshift.corpora import library
 from bioshift.errors import UserError

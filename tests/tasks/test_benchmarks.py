@@ -6,7 +6,7 @@ from sklearn.metrics import f1_score
 
 import bioshift
 from bioshift.corpora import library
-from bioshift.reporting.sections.benchmarks import published
+from bioshift.reporting.published.benchmarks import published
 from bioshift.reporting.study_index import open_results
 from bioshift.tasks import TASKS, examples
 

@@ -14,6 +14,7 @@ from bioshift.cli.output import print_json
 from bioshift.errors import UserError
 from bioshift.models.recipes import RECIPES
 from bioshift.reporting import caveats
+from bioshift.reporting.published import benchmarks
 from bioshift.reporting.tables import records
 from bioshift.scoring import live
 from bioshift.storage import store
@@ -47,8 +48,6 @@ def work(make: StudyPlan | Callable[[], StudyPlan], machine: Machine, as_json: b
     for caveat in caveats.of_method(live.of_study(study)):
         typer.echo(f"Note: {caveat}", err=True)
     if as_json:
-        from bioshift.reporting.sections import benchmarks
-
         cells = cell_records(study, scores[~scores.baseline])
         tally = {state: counts[state] for state in ("trained", "cached", "remade", "failed")}
         published = records(benchmarks.published(live.of_study(study)))
@@ -94,10 +93,8 @@ def _drain_in_view(study: StudyPlan, machine: Machine) -> Outcomes:
 
 def cell_records(study: StudyPlan, scores: pd.DataFrame) -> list[dict[str, object]]:
     keys = ["model", "source", "target", "seed", "f1", "reason"]
-    design, metrics = study.design, study.task.scorer.metrics
-    keys += [
-        k for k, m in metrics.items() if k != "f1" and (design.entities or not m.needs_entities)
-    ]
+    design = study.design
+    keys += [key for key in study.task.scorer.metrics_for(bool(design.entities)) if key != "f1"]
     cells = scores[[*keys, *study.kind.keys]]
     cells = with_losses(cells) if design.entities else cells
     if design.keep_overlap:

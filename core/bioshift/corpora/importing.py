@@ -9,12 +9,11 @@ from bioshift.corpora import fetch, samples, schemas, store
 from bioshift.corpora.catalogue import Known, catalogue, entry_of
 from bioshift.corpora.draft import Log
 from bioshift.corpora.files import File, gather
-from bioshift.corpora.model import DOMAINS, SPLITS, CorpusInfo, Document, Schema
+from bioshift.corpora.model import DOMAINS, POOL, SPLITS, CorpusInfo, Document, Schema
 from bioshift.corpora.reading import Options, Reading, read_drafts, read_files
 from bioshift.errors import UserError
 
 MAX_NAME = 80
-POOLED_SOURCE = "others"
 CLINICAL_FORMATS = {"i2b2", "made"}
 
 
@@ -107,7 +106,7 @@ def _checked_name(name: str) -> str:
     name = " ".join(name.split())
     if not name or len(name) > MAX_NAME or not name.isprintable():
         raise UserError(f"A corpus needs a name of 1 to {MAX_NAME} printable characters.")
-    if name.lower() == POOLED_SOURCE:
+    if name.lower() == POOL:
         raise UserError(f"{name!r} stands for the pooled corpora of a study. Choose another name.")
     return name
 

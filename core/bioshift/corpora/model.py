@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 Span = tuple[int, int]
 SPLITS = ("train", "dev", "test")
+POOL = "others"  # the source of a leave-one-corpus-out cell, so no corpus's name
 DOMAINS = ("scientific", "clinical", "social")
 
 

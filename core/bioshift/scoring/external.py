@@ -16,6 +16,7 @@ import numpy as np
 import pandas as pd
 
 from bioshift.corpora import library
+from bioshift.corpora.model import POOL
 from bioshift.errors import UserError
 from bioshift.models.specs import EXTERNAL
 from bioshift.scoring import external_rows
@@ -24,7 +25,7 @@ from bioshift.scoring.external_rows import CELL
 from bioshift.storage import store
 from bioshift.studies import status, type_mapping
 from bioshift.studies.plan import id_for
-from bioshift.studies.runs import POOL, Cell, Run, evaluation_id
+from bioshift.studies.runs import Cell, Run, evaluation_id
 from bioshift.studies.study import StudyPlan
 from bioshift.tasks.external import ExternalFormat, named
 

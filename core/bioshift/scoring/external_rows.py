@@ -4,9 +4,9 @@ from pathlib import Path
 
 import pandas as pd
 
+from bioshift.corpora.model import POOL
 from bioshift.corpora.tables import parse_integer, read_table
 from bioshift.errors import UserError
-from bioshift.studies.runs import POOL
 from bioshift.studies.study import StudyPlan
 from bioshift.tasks.external import ExternalFormat, named, parsed
 

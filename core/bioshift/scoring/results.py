@@ -40,13 +40,13 @@ import msgspec
 import numpy as np
 import pandas as pd
 
+from bioshift.corpora.model import POOL
 from bioshift.models.recipes import STANDARD
 from bioshift.models.specs import SPECS
 from bioshift.scoring.columns import UNFINISHED
 from bioshift.studies.design import Design
 from bioshift.studies.kinds import KINDS
 from bioshift.studies.kinds.base import StudyKind
-from bioshift.studies.runs import POOL
 from bioshift.tasks import TASKS
 from bioshift.tasks.base import Task
 

@@ -1,5 +1,6 @@
 """How far cross-corpus scores fall below in-corpus ones, and which model transfers best."""
 
+from collections.abc import Iterable
 from enum import StrEnum, auto
 from functools import lru_cache
 from typing import NamedTuple
@@ -125,13 +126,18 @@ def trivial_scores(results: Results, metric: str) -> dict[str, pd.Series]:
     return results.task.scorer.trivial(facts.astype(float), metric)
 
 
+def best_trivial(results: Results, metric: str, targets: Iterable[str]) -> tuple[str, float] | None:
+    """The name and mean score on these targets of the best answer that needs no model."""
+    rows, chosen = trivial_scores(results, metric).items(), list(targets)
+    means = pd.Series({name: row[chosen].mean(skipna=False) for name, row in rows})
+    return (means.idxmax(), means.max()) if means.notna().any() else None
+
+
 def _gap(results: Results, model: str, scope: Scope, cells: pd.DataFrame) -> TransferGap:
     own = cells_of(results, model, "in").set_index("target")
 
     def means(metric: str, in_corpus: pd.Series) -> Means:
-        rows = trivial_scores(results, metric).items()
-        trivial = pd.Series({name: row[cells.target].mean(skipna=False) for name, row in rows})
-        best = (trivial.idxmax(), trivial.max()) if trivial.notna().any() else None
+        best = best_trivial(results, metric, cells.target)
         outside = np.nan if scope is Scope.IN_CORPUS else cells[metric].mean()
         return Means(in_corpus.mean(), outside, best)
 

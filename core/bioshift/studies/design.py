@@ -95,10 +95,9 @@ class Design:
     @property
     def lead(self) -> str:
         """The column of the score that leads. `metric` may also be its name in `compare`."""
-        metrics = TASKS[self.task].scorer.metrics
-        offered = [
-            k for k, m in metrics.items() if m.name and (self.entities or not m.needs_entities)
-        ]
+        scorer = TASKS[self.task].scorer
+        metrics = scorer.metrics
+        offered = [key for key, m in scorer.metrics_for(bool(self.entities)).items() if m.name]
         names = {name: key for key in offered for name in (metrics[key].option, key)}
         asked = (self.metric or "f1").lower()
         if found := names.get(asked) or names.get(asked.replace("-", "_")):

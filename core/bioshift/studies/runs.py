@@ -8,6 +8,7 @@ from typing import NamedTuple
 import msgspec
 
 from bioshift import workspace
+from bioshift.corpora.model import POOL
 from bioshift.models import specs
 from bioshift.models.recipes import RECIPES, STANDARD
 from bioshift.models.specs import ModelSpec
@@ -15,7 +16,6 @@ from bioshift.studies.checkpoints import Checkpoint
 from bioshift.tasks.subsets import Subset
 
 METHOD = 1  # raise it when the same settings would give another result
-POOL = "others"  # the source of a leave-one-corpus-out cell
 
 
 @dataclass(frozen=True)

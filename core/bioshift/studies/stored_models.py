@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 from functools import cached_property
 
-from bioshift.corpora.model import CorpusInfo, Schema
+from bioshift.corpora.model import POOL, CorpusInfo, Schema
 from bioshift.errors import UserError
 from bioshift.storage import store
 from bioshift.studies import study as studies
-from bioshift.studies.runs import POOL, Cell, Run
+from bioshift.studies.runs import Cell, Run
 from bioshift.studies.study import StudyPlan
 from bioshift.studies.type_mapping import ENTITY_TYPES
 from bioshift.tasks import TASKS

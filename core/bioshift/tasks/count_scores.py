@@ -27,6 +27,12 @@ def f1(counts: np.ndarray) -> np.ndarray:
     return ratio(2 * counts[..., 0], 2 * counts[..., 0] + counts[..., 1] + counts[..., 2])
 
 
+def mean_f1(counts: np.ndarray) -> np.ndarray:
+    """Over the classes, on the axis before the counts, that are annotated or predicted."""
+    scores = f1(counts)
+    return ratio(np.nansum(scores, axis=-1), np.isfinite(scores).sum(axis=-1))
+
+
 def confusion(rows: pd.DataFrame, documents: np.ndarray) -> np.ndarray:
     """For each of the sorted documents: true and false positives, then false and true negatives.
 

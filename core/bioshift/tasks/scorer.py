@@ -109,6 +109,10 @@ class Scorer(ABC):
         """The name of the task's usual score."""
         return self.metrics["f1"].name
 
+    def metrics_for(self, has_entities: bool) -> dict[str, Metric]:
+        """Those of a study that scores from raw text too, or does not."""
+        return {k: m for k, m in self.metrics.items() if has_entities or not m.needs_entities}
+
     def f1(self, counts: np.ndarray) -> np.ndarray:
         """The usual score, from true and false positives, then false and true negatives."""
         return f1(counts)

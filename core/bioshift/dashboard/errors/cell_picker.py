@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from bioshift.corpora.model import POOL
 from bioshift.dashboard.text import finding
 from bioshift.dashboard.view import arrow_link, choice, controls, named_choice, read_only
 from bioshift.inspection import cases
@@ -9,7 +10,7 @@ from bioshift.reporting.matrices import POOL_ROW
 from bioshift.reporting.sections.common import by_model
 from bioshift.scoring.results import Results
 from bioshift.studies import study as studies
-from bioshift.studies.runs import POOL, Cell
+from bioshift.studies.runs import Cell
 
 ORIGINS = {
     "published": "A paper's printed table",

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
+from bioshift.corpora.model import POOL
 from bioshift.dashboard.errors import cards
 from bioshift.dashboard.renderer import draw
 from bioshift.dashboard.shift.maps import stored_points
@@ -20,7 +21,6 @@ from bioshift.reporting.blocks import Table
 from bioshift.reporting.figures.errors import bucket_figure, threshold_figure
 from bioshift.reporting.figures.shift import COLOURINGS, projection_figure
 from bioshift.scoring import vectors
-from bioshift.studies.runs import POOL
 from bioshift.tasks.count_scores import THRESHOLD
 from bioshift.tasks.inspector import FALSE_ALARM, FOUND, MISSED, MISTAKES, NOT_SCORED, REJECTED
 from bioshift.wording import listed

@@ -183,8 +183,7 @@ def _entity_model() -> str | None:
 
 
 def _metric(task: Task, has_entities: bool) -> str:
-    metrics = task.scorer.metrics.items()
-    names = {k: m.name for k, m in metrics if m.name and (has_entities or not m.needs_entities)}
+    names = {k: m.name for k, m in task.scorer.metrics_for(has_entities).items() if m.name}
     return st.selectbox(
         "Leading metric",
         list(names),

@@ -11,7 +11,7 @@ import plotly.graph_objects as go
 from bioshift.reporting.figures.theme import ACCENT, CONTRAST, MUTED, label, new_figure
 from bioshift.scoring.results import Results
 from bioshift.stats.domains import studied_cells
-from bioshift.stats.transfer import comparable_score, ranking, trivial_scores
+from bioshift.stats.transfer import best_trivial, comparable_score, ranking
 from bioshift.wording import capitalised, percent
 
 RELATION_SYMBOLS = {"same": "diamond", "other": "circle", "": "circle"}
@@ -29,16 +29,11 @@ def ranking_figure(results: Results) -> go.Figure:
     inside = _dots("In-corpus", table.own_f1, MUTED)
     figure = _dumbbells(names, outside, inside, f"Mean {results.measure} (%)")
     targets = results.comparable("out").index.get_level_values("target")
-    trivial = pd.Series(
-        {k: row[targets].mean() for k, row in trivial_scores(results, results.lead).items()}
-    )
-    if trivial.notna().any():
-        chance = trivial.max()
+    if trivial := best_trivial(results, results.lead, targets):
+        name, chance = trivial
         line = {"color": CONTRAST, "width": 1, "dash": "dot"}
         place = {"x0": 100 * chance, "x1": 100 * chance, "yref": "paper", "y0": 0, "y1": 1}
-        figure.add_shape(
-            type="line", line=line, name=capitalised(trivial.idxmax()), showlegend=True, **place
-        )
+        figure.add_shape(type="line", line=line, name=capitalised(name), showlegend=True, **place)
     return figure
 
 

@@ -6,13 +6,13 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
+from bioshift.corpora.model import POOL
 from bioshift.reporting.blocks import Block, Chart, Choice, Finding
 from bioshift.reporting.figures.confusion import confusion_figure
 from bioshift.reporting.matrices import POOL_ROW
 from bioshift.reporting.sections.common import by_model
 from bioshift.scoring.results import Results
 from bioshift.stats.transfer import leading_model
-from bioshift.studies.runs import POOL
 from bioshift.tasks.relations.matching import NONE
 from bioshift.wording import counted
 

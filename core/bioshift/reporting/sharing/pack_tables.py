@@ -6,9 +6,9 @@ import msgspec
 import pandas as pd
 from msgspec import Meta
 
+from bioshift.corpora.model import POOL
 from bioshift.scoring.results import PLACE, About, Results
 from bioshift.studies.kinds import KINDS
-from bioshift.studies.runs import POOL
 from bioshift.tasks import TASKS
 from bioshift.tasks.inspector import CORRECT, MISTAKES, NOT_SCORED
 

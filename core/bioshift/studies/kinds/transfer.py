@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from bioshift.corpora.model import CorpusInfo
+from bioshift.corpora.model import POOL, CorpusInfo
 from bioshift.errors import UserError
 from bioshift.studies.design import Design
 from bioshift.studies.kinds.base import (
@@ -20,7 +20,7 @@ from bioshift.studies.kinds.base import (
     shared_labels,
     split_names,
 )
-from bioshift.studies.runs import POOL, Cell
+from bioshift.studies.runs import Cell
 from bioshift.tasks.scorer import LEAD, Measured
 from bioshift.tasks.subsets import fold_splits, groups
 from bioshift.wording import all_listed, sentences

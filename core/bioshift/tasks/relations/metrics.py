@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from bioshift.corpora.model import Corpus
-from bioshift.tasks.count_scores import f1, ratio
+from bioshift.tasks.count_scores import mean_f1, ratio
 from bioshift.tasks.relations import pairing
 
 
@@ -16,8 +16,7 @@ def by_class(counts: np.ndarray) -> dict[str, np.ndarray]:
 
 def macro_f1(counts: np.ndarray) -> np.ndarray:
     """The mean F1 of the classes that are annotated or predicted, as in scikit-learn."""
-    scores = np.stack([f1(one) for one in by_class(counts).values()])
-    return ratio(np.nansum(scores, axis=0), np.isfinite(scores).sum(axis=0))
+    return mean_f1(np.stack(list(by_class(counts).values()), axis=-2))
 
 
 def two_class_f1(counts: np.ndarray) -> np.ndarray:

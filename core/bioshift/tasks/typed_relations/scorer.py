@@ -7,7 +7,7 @@ import pandas as pd
 
 from bioshift.corpora import library
 from bioshift.corpora.draft import UNTYPED_RELATION
-from bioshift.tasks.count_scores import f1, precision, ratio, recall
+from bioshift.tasks.count_scores import f1, mean_f1, precision, recall
 from bioshift.tasks.relations import end_to_end, matching
 from bioshift.tasks.relations.end_to_end import RelationScorer
 from bioshift.tasks.relations.matching import NONE
@@ -118,5 +118,4 @@ def _by_type(rows: pd.DataFrame, evaluation: Evaluation) -> dict[str, np.ndarray
 
 def _macro_f1(counts: np.ndarray) -> np.ndarray:
     """The mean F1 of the types that are annotated or predicted, as in scikit-learn."""
-    scores = f1(counts.reshape(*counts.shape[:-1], -1, 3))
-    return ratio(np.nansum(scores, axis=-1), np.isfinite(scores).sum(axis=-1))
+    return mean_f1(counts.reshape(*counts.shape[:-1], -1, 3))

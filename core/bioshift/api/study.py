@@ -1,25 +1,25 @@
-"""The Python API: corpora and studies in, DataFrames and Plotly figures out."""
+"""A study's results in Python, and how to open one."""
 
-import sys
-import traceback
-import warnings
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, fields
 from itertools import chain
 from os import PathLike
-from pathlib import Path
 from typing import Any
 
-import msgspec
 import pandas as pd
 import plotly.graph_objects as go
 
 from bioshift import outputs
-from bioshift.corpora import files, importing, library, reading
-from bioshift.corpora.model import Corpus
+from bioshift.api.arguments import (
+    FileName,
+    Names,
+    as_path,
+    as_paths,
+    check_choice,
+    take_machine,
+    warn,
+)
 from bioshift.errors import UserError, disk_faults
 from bioshift.reporting import (
-    caveats,
     matrices,
     methods,
     overview,
@@ -44,15 +44,8 @@ from bioshift.scoring import external
 from bioshift.scoring import predictions as scored
 from bioshift.scoring.results import Results
 from bioshift.stats.transfer import leading_model
-from bioshift.studies import retention, stored_models, type_mapping
+from bioshift.studies import stored_models
 from bioshift.studies import study as studies
-from bioshift.studies.design import Design, with_targets
-from bioshift.studies.export import plan_file
-from bioshift.studies.plan import plan
-from bioshift.worker.machine import Machine
-
-FileName = str | PathLike[str]
-Names = str | Sequence[str]
 
 
 class Study:
@@ -97,7 +90,7 @@ class Study:
         """The matrix with its baselines, the learning curve, or a cross-validation's scores."""
         results = self._results
         if not results.kind.compares_models:
-            _check("model", model := model or results.models[0], results.models)
+            check_choice("model", model := model or results.models[0], results.models)
             return curve_figure(results, model)
         if results.kind.has_folds and model is None and score in (None, results.lead):
             return score_figure(from_results(results, baseline=True))
@@ -106,8 +99,8 @@ class Study:
     def _matrix(self, model: str | None, score: str | None) -> matrices.Matrix:
         results = self._results
         model, score = model or leading_model(results), score or results.lead
-        _check("model", model, results.models)
-        _check("score", score, [*matrices.scores_of(results), *matrices.DROPS])
+        check_choice("model", model, results.models)
+        check_choice("score", score, [*matrices.scores_of(results), *matrices.DROPS])
         return matrices.score_matrix(results, model, score)
 
     def figures(self, maps: str = "stored") -> dict[str, go.Figure]:
@@ -154,9 +147,9 @@ class Study:
     @disk_faults()
     def score(self, predictions: FileName | pd.DataFrame, name: str = "") -> "Study":
         """A new study, which has your own system's predictions beside these models'."""
-        rows = predictions if isinstance(predictions, pd.DataFrame) else _path(predictions)
+        rows = predictions if isinstance(predictions, pd.DataFrame) else as_path(predictions)
         made, _, notes = external.beside(self._stored(), rows, name)
-        _warn(notes)
+        warn(notes)
         return Study(made.id)
 
     def predict(
@@ -181,12 +174,12 @@ class Study:
 
         asked = entities_model, entities_source, 0, "entities_"
         finder = stored_models.choose(entities._stored(), *asked, tagger=True) if entities else None
-        machine = _machine(options)
+        machine = take_machine(options)
         chosen = stored_models.choose(self._stored(), model, source, seed, "")
         found = apply.predict(
-            chosen, texts=texts, files=_paths(files), entities=finder, machine=machine, **options
+            chosen, texts=texts, files=as_paths(files), entities=finder, machine=machine, **options
         )
-        _warn(found.notes)
+        warn(found.notes)
         return found.table
 
     def report(
@@ -199,7 +192,7 @@ class Study:
     ) -> None:
         """Write one HTML file that works offline. It holds corpus text only `with_text`."""
         kind = outputs.REPORT._replace(is_private=with_text)
-        with outputs.writing(_path(file), kind, overwrite) as output:
+        with outputs.writing(as_path(file), kind, overwrite) as output:
             output.write(report.report(self._results, maps, with_text))
 
     def pack(
@@ -212,7 +205,7 @@ class Study:
     ) -> None:
         """Write a file for `open_study`. It holds corpus text only `with_text`."""
         kind = outputs.PACK._replace(is_private=with_text)
-        with outputs.writing(_path(file), kind, overwrite) as output:
+        with outputs.writing(as_path(file), kind, overwrite) as output:
             output.write(exchange.pack(self._results, maps, with_text))
 
     def _stored(self) -> studies.StudyPlan:
@@ -221,63 +214,10 @@ class Study:
         return studies.load(self.id)
 
 
-def transfer(corpora: Names, models: Names = (), **settings: Any) -> Study:
-    """Train on each corpus, and score on all. The settings are a study file's and a machine's."""
-    return _new("transfer", corpora, models, settings)
-
-
-def crossval(corpora: Names, models: Names = (), **settings: Any) -> Study:
-    """Cross-validate on each corpus. The settings are a study file's and a machine's."""
-    return _new("crossval", corpora, models, settings)
-
-
-def curve(source: str, target: str, models: Names = (), **settings: Any) -> Study:
-    """Train on ever more of the target, with and without the source."""
-    return _new("curve", [source, target], models, settings)
-
-
-@disk_faults()
-def run(file: FileName, **machine: Any) -> Study:
-    """Run the study that a TOML file describes."""
-    where = Machine(**machine)
-    return _work(plan_file(_path(file)), where)
-
-
-@disk_faults()
-def _new(kind: str, corpora: Names, models: Names, settings: dict[str, Any]) -> Study:
-    machine = _machine(settings)
-    settings = with_targets(settings)
-    for name in settings:
-        _check("setting", name, [field.name for field in fields(Design)][1:])
-    named = {"kind": kind, "corpora": _several(corpora), "models": _several(models)}
-    try:
-        design = msgspec.convert(settings | named, Design, strict=False)
-    except msgspec.ValidationError as error:
-        raise UserError(f"A setting is of the wrong kind: {error}.") from error
-    return _work(plan(design), machine)
-
-
-def _work(study: studies.StudyPlan, machine: Machine) -> Study:
-    from bioshift.worker.drain import drain
-
-    def finished(job: studies.Job, outcome: Any) -> None:
-        print(f"{job.label}: {outcome.state}", file=sys.stderr)
-
-    outcomes = drain(study, machine, finished)
-    if failed := [job for job in study.jobs() if outcomes[job.id].failure]:
-        raise UserError(
-            f"{len(failed)} of {len(outcomes)} runs failed. First, {failed[0].label}: "
-            f"{outcomes[failed[0].id].failure} The rest are in bioshift.open_study({study.id!r})."
-        )
-    done = Study(study.id)
-    _warn(caveats.of_method(done._results))
-    return done
-
-
 @disk_faults()
 def open_study(name: FileName) -> Study:
     """The study with this id or name, or the one in this packed file."""
-    if (path := _path(name)).suffix == packs.SUFFIX or isinstance(name, PathLike):
+    if (path := as_path(name)).suffix == packs.SUFFIX or isinstance(name, PathLike):
         return Study(exchange.take_in(packs.read_bytes(path), str(path)).about.id)
     return Study(study_index.open_results(name).about.id)
 
@@ -288,72 +228,3 @@ def list_studies() -> pd.DataFrame:
         (a.id, a.title, a.design.task, a.design.kind, a.origin) for a in study_index.available()
     ]
     return pd.DataFrame(rows, columns=["study", "title", "task", "kind", "origin"])
-
-
-def list_corpora() -> pd.DataFrame:
-    """A row for each imported corpus, and for each in the catalogue."""
-    return pd.DataFrame(map(asdict, library.entries()))
-
-
-@disk_faults()
-def load_corpus(name: str) -> Corpus:
-    """The corpus's `info` and `documents`, with their `text`, `mentions`, `relations`, `split`."""
-    return library.load_named(name)
-
-
-@disk_faults()
-def add_corpus(paths: FileName | Sequence[FileName], name: str, **options: Any) -> str:
-    """Import files as `bioshift corpus add` does, and return the corpus's name.
-
-    The `options` are `domain`, `credit`, `licence`, `overwrite`, `format`, `columns`,
-    `group_column` and `group_pattern`.
-    """
-    about = {
-        k: options.pop(k) for k in ("domain", "credit", "licence", "overwrite") if k in options
-    }
-    record = importing.add(files.gather(_paths(paths)), name, reading.Options(**options), **about)
-    _warn([kept.sentence for kept in retention.sweep() if kept.is_of(name)])
-    if problems := record.problems:
-        _warn([f"{problems[0]} `bioshift corpus check` lists all {len(problems)} problems."])
-    return record.info.name
-
-
-@disk_faults()
-def map_types(
-    corpus: str,
-    entity_types: Mapping[str, str] | None = None,
-    relation_types: Mapping[str, str] | None = None,
-) -> dict[str, dict[str, str]]:
-    """Give a corpus's types shared names, as `bioshift corpus map` does. Returns both mappings."""
-    return type_mapping.edit_both(library.info(corpus), entity_types or {}, relation_types or {})
-
-
-def _machine(settings: dict[str, Any]) -> Machine:
-    """Takes its own out of the settings."""
-    return Machine(**{f.name: settings.pop(f.name) for f in fields(Machine) if f.name in settings})
-
-
-def _check(what: str, name: str, known: list[str]) -> None:
-    if name not in known:
-        raise UserError(f"There is no {what} {name!r}. Choose from {', '.join(known)}.")
-
-
-def _warn(notes: Sequence[str]) -> None:
-    """At the caller's own line, however many frames of ours lie between."""
-    frames = enumerate(traceback.walk_stack(sys._getframe()), start=1)
-    ours = (__name__, "contextlib")
-    level = next((n for n, (frame, _) in frames if frame.f_globals.get("__name__") not in ours), 1)
-    for note in notes:
-        warnings.warn(note, stacklevel=level)
-
-
-def _several(paths: FileName | Sequence[FileName]) -> list[str]:
-    return [str(one) for one in ([paths] if isinstance(paths, str | PathLike) else paths)]
-
-
-def _path(file: FileName) -> Path:
-    return Path(file).expanduser()
-
-
-def _paths(paths: FileName | Sequence[FileName]) -> list[Path]:
-    return list(map(_path, _several(paths)))
